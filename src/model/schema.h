@@ -1,0 +1,48 @@
+/* The types of record that a trace declares. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum field_type {
+    FIELD_UNSIGNED,
+    FIELD_SIGNED,
+    FIELD_REAL,
+    FIELD_BOOLEAN,
+    FIELD_BYTES,
+    FIELD_NANOSECONDS,
+    FIELD_ADDRESS,
+    FIELD_TEXT,
+    FIELD_CHOICE, /* an index into `choices`, which may be out of range */
+};
+
+struct field {
+    char *name;
+    enum field_type type;
+    GPtrArray *choices; /* of char *; NULL for other types */
+};
+
+enum phase_style {
+    PHASE_NONE, /* the type is no phase */
+    PHASE_PLAIN,
+    PHASE_PAUSE,
+    PHASE_CONCURRENT, /* nests in nothing, and may end on another thread */
+    PHASE_STOPPING,   /* a plain phase that is the time taken to stop the threads */
+};
+
+/* Names and descriptions are bytes from the file: they need not be UTF-8, printable or unique. */
+struct record_type {
+    uint32_t index; /* in `trace.types` */
+    char *name;
+    char *kind;
+    char *description;
+    enum phase_style phase;
+    struct field *fields;
+    uint32_t field_count;
+    bool switched_off;    /* its kind was off for some or all of the run */
+    uint64_t event_count; /* its ROLE_EVENT records so far, including those only counted */
+};
+
+void record_type_add_field(struct record_type *type, const char *name, enum field_type field_type);
+void record_type_free(struct record_type *type);

@@ -1,0 +1,60 @@
+#include "model/trace.h"
+
+static void free_type(void *type) { record_type_free(type); }
+
+static void clear_thread(void *thread) { g_free(((struct thread *)thread)->name); }
+
+struct trace *trace_new(void) {
+    struct trace *trace = g_new0(struct trace, 1);
+    trace->types = g_ptr_array_new_with_free_func(free_type);
+    trace->threads = g_array_new(false, true, sizeof(struct thread));
+    g_array_set_clear_func(trace->threads, clear_thread);
+    trace->counters = g_array_new(false, true, sizeof(struct counter));
+    trace->size_buckets = g_array_new(false, true, sizeof(struct size_bucket));
+    trace->warnings = g_ptr_array_new_with_free_func(g_free);
+    return trace;
+}
+
+void trace_free(struct trace *trace) {
+    if (!trace) {
+        return;
+    }
+    if (trace->source.free) {
+        trace->source.free(trace->source.state);
+    }
+    g_ptr_array_unref(trace->types);
+    g_array_unref(trace->threads);
+    g_array_unref(trace->counters);
+    g_array_unref(trace->size_buckets);
+    g_ptr_array_unref(trace->warnings);
+    g_free(trace->program);
+    g_free(trace);
+}
+
+size_t trace_read(struct trace *trace, const struct record **batch) {
+    return trace->source.read(trace, batch);
+}
+
+struct record_type *trace_add_type(struct trace *trace, const char *name, const char *kind,
+                                   const char *description) {
+    struct record_type *type = g_new0(struct record_type, 1);
+    type->index = trace->types->len;
+    type->name = g_strdup(name);
+    type->kind = g_strdup(kind);
+    type->description = g_strdup(description);
+    g_ptr_array_add(trace->types, type);
+    return type;
+}
+
+uint32_t trace_add_thread(struct trace *trace, uint64_t id) {
+    struct thread thread = {.id = id};
+    g_array_append_val(trace->threads, thread);
+    return trace->threads->len - 1;
+}
+
+void trace_warn(struct trace *trace, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(trace->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}

@@ -1,0 +1,77 @@
+/* What every reader yields: facts about a run, and its records in time order. Records stream past
+   in batches. Types and threads may be added as they do, and the other facts are final only after
+   the last batch, except where noted. */
+#pragma once
+
+#include "model/record.h"
+
+struct thread {
+    uint64_t id; /* as the system knew it, so two threads may share one */
+    char *name;  /* its latest name so far, or NULL */
+};
+
+/* An exact total that has no record per tick. */
+struct counter {
+    const struct record_type *type;
+    uint64_t total;
+};
+
+/* Allocations of `smallest` to `largest` bytes, both included. */
+struct size_bucket {
+    uint64_t smallest;
+    uint64_t largest;
+    uint64_t count;
+};
+
+struct trace;
+
+struct trace_source {
+    size_t (*read)(struct trace *trace, const struct record **batch);
+    void (*free)(void *state);
+    void *state;
+};
+
+struct trace {
+    /* Known from the start. */
+    const char *format; /* for people, such as "tickmark 1" */
+    char *program;      /* or NULL */
+    uint64_t pid;       /* or 0 */
+    uint64_t parent_pid;
+    bool flight;             /* only the newest records were kept */
+    bool overwritten;        /* flight mode has overwritten some, which is no loss */
+    uint64_t pauses_from_ns; /* pauses and collections before this were overwritten */
+    uint64_t phases_from_ns; /* the same for other phases; never before `pauses_from_ns` */
+
+    GPtrArray *types;     /* of struct record_type */
+    GArray *threads;      /* of struct thread */
+    GArray *counters;     /* of struct counter */
+    GArray *size_buckets; /* of struct size_bucket: those in use, smallest first */
+
+    uint64_t duration_ns;
+    bool complete;        /* closed by its recorder, and undamaged */
+    uint64_t lost_events; /* dropped by the recorder */
+    uint64_t writer_ns;   /* processor time of the recorder's own thread */
+    GPtrArray *warnings;  /* of char *: sentences that every output must show */
+
+    uint64_t bytes_total; /* for showing progress */
+    uint64_t bytes_read;
+
+    struct trace_source source;
+};
+
+struct trace *trace_new(void);
+void trace_free(struct trace *trace);
+
+/* Points `batch` at the next records and returns their number, or 0 at the end. They last, with
+   their values, until the next call. Damage is stepped over, and becomes a warning. */
+size_t trace_read(struct trace *trace, const struct record **batch);
+
+/* For readers. */
+struct record_type *trace_add_type(struct trace *trace, const char *name, const char *kind,
+                                   const char *description);
+uint32_t trace_add_thread(struct trace *trace, uint64_t id);
+void trace_warn(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static inline struct thread *trace_thread(const struct trace *trace, uint32_t index) {
+    return &g_array_index(trace->threads, struct thread, index);
+}

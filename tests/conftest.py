@@ -1,0 +1,100 @@
+"""Fixtures that use the built product as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build" / "default")).resolve()
+SANITIZE = os.environ.get("TEST_SANITIZE", "")
+TIMEOUT = 120
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("unsanitized"):
+        if SANITIZE:
+            pytest.skip(f"not under sanitizers: {marker.args[0]}")
+
+
+def environment(**settings):
+    """The test's environment, with no tickmark setting but those given."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("TICKMARK_")}
+    return kept | {name: str(value) for name, value in settings.items()}
+
+
+class Tickmark:
+    """The command."""
+
+    path = BUILD / "bin" / "tickmark"
+
+    def __call__(self, *arguments, env=None, **options):
+        options = {"capture_output": True, "text": True, "timeout": TIMEOUT} | options
+        command = [self.path, *map(str, arguments)]
+        return subprocess.run(command, env=environment(**(env or {})), **options)
+
+    def output(self, *arguments):
+        result = self(*arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def report(self, trace):
+        return json.loads(self.output("report", trace, "--json"))
+
+    def dump(self, trace, *filters):
+        lines = self.output("dump", trace, "--json", *filters).split("\n")[:-1]
+        return [json.loads(line) for line in lines]
+
+
+@pytest.fixture(scope="session")
+def tickmark():
+    return Tickmark()
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    """build(name, *flags, link=...) compiles tests/programs/NAME.c, once for each set of flags."""
+    built = {}
+    libraries = {
+        "shared": [f"-L{BUILD}/lib", "-ltickmark", f"-Wl,-rpath,{BUILD}/lib"],
+        "static": [f"{BUILD}/lib/libtickmark.a"],
+        None: [],
+    }
+
+    def compile_program(name, *flags, link="shared"):
+        key = (name, flags, link)
+        if key not in built:
+            output = tmp_path_factory.mktemp("program") / name
+            sanitize = [f"-fsanitize={SANITIZE}", "-fno-sanitize-recover=all"] if SANITIZE else []
+            subprocess.run(
+                [os.environ.get("CC", "cc"), "-std=c11", "-D_GNU_SOURCE", "-O2", "-g", "-pthread"]
+                + ["-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{ROOT}/include", *sanitize]
+                + [ROOT / "tests" / "programs" / f"{name}.c", "-o", output, *flags]
+                + libraries[link],
+                check=True,
+            )
+            built[key] = output
+        return built[key]
+
+    return compile_program
+
+
+@pytest.fixture
+def record(tmp_path):
+    """record(program, *arguments, **settings) runs a program to success, and gives its trace."""
+
+    def run_program(program, *arguments, **settings):
+        trace = tmp_path / "trace.tmk"
+        result = subprocess.run(
+            [program, *map(str, arguments)],
+            env=environment(**({"TICKMARK_OUTPUT": trace} | settings)),
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
+        )
+        assert result.returncode == 0, result.stderr
+        return trace
+
+    return run_program
