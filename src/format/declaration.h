@@ -1,0 +1,32 @@
+/* The text of a declaration: "class\tname\tkind\tfield type\t...\ndescription". */
+#pragma once
+
+#include "format/layout.h"
+
+struct slice {
+    const char *bytes;
+    size_t length;
+};
+
+struct declared_field {
+    struct slice name;
+    struct slice type;
+    struct slice choices; /* "a, b" after the type "enum" */
+};
+
+/* Its slices point into the text. */
+struct declaration {
+    struct slice class;
+    struct slice name;
+    struct slice kind;
+    struct slice description;
+    struct slice fields; /* for tmk_declaration_next_field */
+    uint32_t field_count;
+};
+
+struct declaration tmk_declaration_parse(struct slice text);
+struct declared_field tmk_declaration_next_field(struct slice *fields);
+
+/* Takes from `rest` all up to `separator`, and returns it without the spaces around it. */
+struct slice tmk_slice_take(struct slice *rest, char separator);
+bool tmk_slice_is(struct slice slice, const char *text);
