@@ -1,0 +1,1 @@
+"""What every group of benchmarks needs: programs, pairs of runs, and the table."""
