@@ -1,0 +1,52 @@
+#include "analyse/counters.h"
+
+#include <math.h>
+
+static long double number_of(union value value, enum field_type type) {
+    switch (type) {
+    case FIELD_REAL:
+        return value.real;
+    case FIELD_SIGNED:
+        return (long double)value.signed_number;
+    default:
+        return (long double)value.number;
+    }
+}
+
+void counters_add_sample(struct name_table *counters, const struct record *record) {
+    struct counter_row *row = name_table_row(counters, record->type);
+    enum field_type unit = record->type->fields[0].type;
+    long double value = number_of(record->values[0], unit);
+    if (!row->samples++) {
+        row->unit = unit;
+        row->min = row->max = value;
+    } else if (unit != row->unit) {
+        row->unit = unit == FIELD_REAL || row->unit == FIELD_REAL ? FIELD_REAL : FIELD_SIGNED;
+    }
+    if (value < row->min || isnan(row->min)) {
+        row->min = value;
+    }
+    if (value > row->max || isnan(row->max)) {
+        row->max = value;
+    }
+    row->sum += value;
+    row->last = value;
+}
+
+static int compare_rows(const void *left_pointer, const void *right_pointer) {
+    const struct counter_row *left = *(void *const *)left_pointer;
+    const struct counter_row *right = *(void *const *)right_pointer;
+    return strcmp(left->name, right->name);
+}
+
+void counters_finish(struct name_table *counters, const struct trace *trace) {
+    for (uint32_t index = 0; index < trace->counters->len; index++) {
+        const struct counter *counter = &g_array_index(trace->counters, struct counter, index);
+        /* A counter that was switched off was not counting, so its zero says nothing. */
+        if (counter->total || !counter->type->switched_off) {
+            struct counter_row *row = name_table_row(counters, counter->type);
+            row->sum += (long double)counter->total;
+        }
+    }
+    name_table_sort(counters, compare_rows);
+}

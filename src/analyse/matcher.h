@@ -1,0 +1,45 @@
+/* Pairs the records that begin and end phases into spans. */
+#pragma once
+
+#include "model/trace.h"
+
+enum {
+    PHASE_DEPTH_LIMIT = 256, /* nested phases on one thread */
+    CONCURRENT_LIMIT = 1024, /* open concurrent phases of one type */
+};
+
+struct span {
+    const struct record_type *type;
+    const struct span *parent; /* the open phase around it, or NULL */
+    uint64_t begin_ns;
+    uint64_t end_ns;
+    uint64_t children_ns; /* in the whole phases directly inside it */
+    uint32_t thread;      /* where it began */
+    uint32_t pause_depth; /* how many pauses are open around it */
+    uint32_t tag;         /* what the listener's `begin` returned */
+    bool milestone;
+    bool whole; /* if not, it is left out, and `end_ns` means nothing */
+};
+
+/* Every span that begins also ends, inner ones first. Whole spans end in time order. A span lasts
+   only for the call. */
+struct span_listener {
+    uint32_t (*begin)(void *context, const struct span *span);
+    void (*end)(void *context, const struct span *span);
+    void *context;
+};
+
+struct phases_left_out {
+    uint64_t unbalanced; /* a beginning or an end that the program never matched */
+    uint64_t cut;        /* one end fell where the trace has no records */
+    uint64_t too_deep;   /* past one of the limits above */
+};
+
+struct matcher *matcher_new(const struct trace *trace, struct span_listener listener);
+void matcher_free(struct matcher *matcher);
+
+/* Takes every record in order, or at least those of phases, gaps and changes of recording. */
+void matcher_add(struct matcher *matcher, const struct record *record);
+
+/* Gives up on the phases that are still open. */
+struct phases_left_out matcher_finish(struct matcher *matcher);

@@ -1,0 +1,146 @@
+/* Hands each record and each span to the folds that want it. */
+#include "analyse/summary.h"
+
+#include "analyse/figure.h"
+#include "analyse/string_set.h"
+
+static uint32_t begin_span(void *context, const struct span *span) {
+    struct summary *summary = context;
+    return phases_begin(&summary->phases, span);
+}
+
+static void end_span(void *context, const struct span *span) {
+    struct summary *summary = context;
+    bool is_pause = span->type->phase == PHASE_PAUSE;
+    /* Before these times only some threads' records survive, which would skew every figure. */
+    uint64_t from_ns = is_pause ? summary->trace->pauses_from_ns : summary->trace->phases_from_ns;
+    bool counts = span->whole && span->begin_ns >= from_ns;
+    const struct phase_row *row = name_table_row(&summary->phases.by_name, span->type);
+    pauses_add(&summary->pauses, span, row->name, counts);
+    if (counts) {
+        phases_add(&summary->phases, span);
+    }
+    /* Inner pauses go in too: they change nothing unless the one around them is left out. */
+    if (counts && is_pause) {
+        utilisation_add(&summary->utilisation, span->begin_ns, span->end_ns);
+    }
+}
+
+static void set_phases_recorded(struct summary *summary, bool recorded, uint64_t time_ns) {
+    if (recorded && !summary->phases_recorded) {
+        utilisation_open(&summary->utilisation, MAX(time_ns, summary->trace->pauses_from_ns));
+    } else if (!recorded && summary->phases_recorded) {
+        utilisation_close(&summary->utilisation, time_ns);
+    }
+    summary->phases_recorded = recorded;
+}
+
+struct summary *summary_new(const struct trace *trace) {
+    struct summary *summary = g_new0(struct summary, 1);
+    summary->trace = trace;
+    pauses_init(&summary->pauses, trace);
+    utilisation_init(&summary->utilisation);
+    phases_init(&summary->phases, trace);
+    collections_init(&summary->collections, trace);
+    name_table_init(&summary->counters, sizeof(struct counter_row));
+    events_init(&summary->events);
+    summary->matcher = matcher_new(trace, (struct span_listener){begin_span, end_span, summary});
+    summary->label_set = string_set_new();
+    set_phases_recorded(summary, true, 0);
+    return summary;
+}
+
+void summary_free(struct summary *summary) {
+    pauses_clear(&summary->pauses);
+    utilisation_clear(&summary->utilisation);
+    phases_clear(&summary->phases);
+    collections_clear(&summary->collections);
+    name_table_clear(&summary->counters);
+    events_clear(&summary->events);
+    matcher_free(summary->matcher);
+    g_hash_table_unref(summary->label_set);
+    if (summary->labels) {
+        g_ptr_array_unref(summary->labels);
+    }
+    g_free(summary);
+}
+
+static void add_label(struct summary *summary, const struct text *label) {
+    if (label->bytes) {
+        string_set_add(summary->label_set, label->bytes, label->length);
+    }
+}
+
+static void add_change_of_recording(struct summary *summary, const struct record *record) {
+    matcher_add(summary->matcher, record);
+    recording_add(&summary->recording, record);
+    if (record->role == ROLE_RECORDING) {
+        set_phases_recorded(summary, record->values[RECORDING_PHASES].number, record->time_ns);
+    }
+    if (record->role == ROLE_GAP || summary->recording.paused) {
+        collections_interrupt(&summary->collections);
+    }
+}
+
+static void add_record(struct summary *summary, const struct record *record) {
+    switch (record->role) {
+    case ROLE_BEGIN:
+    case ROLE_NEXT:
+    case ROLE_END:
+        matcher_add(summary->matcher, record);
+        break;
+    case ROLE_GAUGE:
+        counters_add_sample(&summary->counters, record);
+        break;
+    case ROLE_COLLECTION:
+        collections_add(&summary->collections, record);
+        break;
+    case ROLE_LABEL:
+        add_label(summary, record->values[1].text);
+        break;
+    case ROLE_OVERHEAD:
+        recording_add(&summary->recording, record);
+        break;
+    case ROLE_GAP:
+    case ROLE_RECORDING:
+        add_change_of_recording(summary, record);
+        break;
+    default:
+        break;
+    }
+}
+
+void summary_add(struct summary *summary, const struct record *batch, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        add_record(summary, &batch[index]);
+    }
+    if (count) {
+        summary->duration_ns = batch[count - 1].time_ns;
+    }
+}
+
+void summary_finish(struct summary *summary) {
+    const struct trace *trace = summary->trace;
+    summary->duration_ns = MAX(summary->duration_ns, trace->duration_ns);
+    summary->left_out = matcher_finish(summary->matcher);
+    set_phases_recorded(summary, false, summary->duration_ns);
+    phases_finish(&summary->phases);
+    collections_finish(&summary->collections);
+    counters_finish(&summary->counters, trace);
+    events_finish(&summary->events, trace);
+    recording_finish(&summary->recording, summary->duration_ns);
+    summary->labels = string_set_take_sorted(summary->label_set);
+    for (uint32_t index = 0; index < trace->size_buckets->len; index++) {
+        uint64_t count = g_array_index(trace->size_buckets, struct size_bucket, index).count;
+        summary->allocations = saturating_add(summary->allocations, count);
+    }
+}
+
+bool summary_collector_share(const struct summary *summary, double *share) {
+    const struct utilisation *utilisation = &summary->utilisation;
+    if (!summary->pauses.all.durations.count || !utilisation->recorded_ns) {
+        return false;
+    }
+    *share = (double)utilisation->paused_ns / (double)utilisation->recorded_ns;
+    return true;
+}

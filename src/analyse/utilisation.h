@@ -1,0 +1,42 @@
+/* The union of all threads' pauses: the collector's share of time, and minimum mutator utilisation
+   (MMU). Time comes in stretches that were recorded, and a window lies within one stretch. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WINDOW_COUNT = 7, UTILISATION_EXACT_LIMIT = 1 << 20 };
+
+/* The worst placing of a window of one width. */
+struct window {
+    uint64_t width_ns;
+    bool known; /* some stretch was at least this long */
+    uint64_t paused_ns;
+    uint64_t start_ns;
+};
+
+struct utilisation {
+    uint64_t recorded_ns;
+    uint64_t paused_ns;
+    bool exact; /* otherwise utilisation is within 0.001 */
+    struct window windows[WINDOW_COUNT];
+
+    uint64_t stretch_start_ns;
+    struct pause_block *blocks;
+    size_t block_count;
+    size_t capacity;
+};
+
+void utilisation_init(struct utilisation *utilisation);
+void utilisation_clear(struct utilisation *utilisation);
+
+/* Pauses come in order of their ends, and lie within the open stretch. They may overlap. The
+   figures hold for the stretches that have been closed. */
+void utilisation_open(struct utilisation *utilisation, uint64_t time_ns);
+void utilisation_add(struct utilisation *utilisation, uint64_t begin_ns, uint64_t end_ns);
+void utilisation_close(struct utilisation *utilisation, uint64_t time_ns);
+
+static inline double window_utilisation(const struct window *window) {
+    return (double)(window->width_ns - window->paused_ns) / (double)window->width_ns;
+}
