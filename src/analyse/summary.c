@@ -144,3 +144,7 @@ bool summary_collector_share(const struct summary *summary, double *share) {
     *share = (double)utilisation->paused_ns / (double)utilisation->recorded_ns;
     return true;
 }
+
+bool summary_is_estimated(const struct summary *summary) {
+    return !distribution_is_exact(&summary->pauses.all.durations) || !summary->utilisation.exact;
+}

@@ -36,3 +36,6 @@ void summary_free(struct summary *summary);
 
 /* The fraction of recorded time in which some thread was in a pause. Returns false if unknown. */
 bool summary_collector_share(const struct summary *summary, double *share);
+
+/* Whether there were too many pauses for exact percentiles and utilisation. */
+bool summary_is_estimated(const struct summary *summary);

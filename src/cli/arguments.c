@@ -1,0 +1,62 @@
+#include "cli/arguments.h"
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "present/escape.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int arguments_next_option(int count, char **arguments, const struct option *options,
+                          GError **error) {
+    int option = getopt_long(count, arguments, ":h", options, NULL);
+    if (option == ':') {
+        fail(error, "%s needs a value", arguments[optind - 1]);
+        return '?';
+    }
+    if (option == '?') {
+        const char *last = arguments[optind - 1];
+        char letter[] = {'-', (char)optopt, '\0'};
+        fail(error, "'%s' is not an option; see 'tickmark %s --help'",
+             g_str_has_prefix(last, "--") ? last : letter, arguments[0]);
+    }
+    return option;
+}
+
+const char *arguments_file(int count, char **arguments, GError **error) {
+    if (count - optind != 1) {
+        fail(error, "%s takes one trace file; see 'tickmark %s --help'", arguments[0],
+             arguments[0]);
+        return NULL;
+    }
+    return arguments[optind];
+}
+
+bool arguments_duration(const char *option, const char *text, uint64_t *nanoseconds,
+                        GError **error) {
+    static const struct {
+        const char *name;
+        long double nanoseconds;
+    } units[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}};
+    char *unit = NULL;
+    long double number = strtold(text, &unit);
+    bool is_number = unit != text && number >= 0;
+    unit += strspn(unit, " ");
+    for (size_t index = 0; is_number && index < G_N_ELEMENTS(units); index++) {
+        long double value = roundl(number * units[index].nanoseconds);
+        bool unit_fits = strcmp(unit, units[index].name) == 0 || (!*unit && number == 0);
+        if (unit_fits && value < 0x1p64L) {
+            *nanoseconds = (uint64_t)value;
+            return true;
+        }
+    }
+    return fail(error, "%s needs a time in ns, us, ms, s or min, such as 1.5s, not '%s'", option,
+                text);
+}
+
+int complain(const GError *error) {
+    g_autofree char *message = escape_string(error->message, ESCAPE_BARE);
+    fprintf(stderr, "tickmark: %s\n", message);
+    return STATUS_UNUSABLE;
+}

@@ -1,0 +1,21 @@
+/* What the subcommands share in reading arguments and reporting failure. */
+#pragma once
+
+#include <getopt.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* getopt_long, with `-h` as the only short option. Gives '?', and sets `error`, for a bad one. */
+int arguments_next_option(int count, char **arguments, const struct option *options,
+                          GError **error);
+
+/* The one argument that is left after the options, or NULL with an error. */
+const char *arguments_file(int count, char **arguments, GError **error);
+
+/* Reads a time such as "1.5s" or "250 us". */
+bool arguments_duration(const char *option, const char *text, uint64_t *nanoseconds,
+                        GError **error);
+
+/* Prints the error as one line, and returns STATUS_UNUSABLE. */
+int complain(const GError *error);

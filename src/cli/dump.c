@@ -1,0 +1,176 @@
+/* tickmark dump */
+#include "present/dump.h"
+#include "base/error.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "present/warnings.h"
+#include "read/open.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "Usage: tickmark dump FILE [--json] [FILTERS]\n\n"
+    "Prints the records of all threads in time order. FILE may be - for standard\n"
+    "input.\n\n"
+    "Options:\n"
+    "  --json             print a JSON object on each line\n"
+    "  --kind KINDS       only these kinds, such as seg,phase\n"
+    "  --name NAMES       only these events, phases or gauges, such as minor,major\n"
+    "  --thread THREAD    only the thread with this id or name\n"
+    "  --from TIME        nothing earlier than this, such as 1.5s or 200ms\n"
+    "  --to TIME          nothing later than this\n"
+    "  --address ADDRESS  only records that hold this address (0x...) or label\n\n"
+    "A record must pass every filter. Repeat one to allow more values.\n";
+
+struct request {
+    const char *path;
+    enum dump_style style;
+    struct filter filter;
+    bool help;
+};
+
+static void add_list(GPtrArray *strings, const char *list) {
+    g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);
+    for (char **item = items; *item; item++) {
+        g_ptr_array_add(strings, g_strdup(g_strstrip(*item)));
+    }
+}
+
+static bool add_address(struct filter *filter, const char *text, GError **error) {
+    if (g_ascii_strncasecmp(text, "0x", 2) != 0) {
+        g_ptr_array_add(filter->labels, g_strdup(text));
+        return true;
+    }
+    guint64 address = 0;
+    if (!g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, &address, NULL)) {
+        return fail(error, "--address needs a hexadecimal address or a label, not '%s'", text);
+    }
+    g_array_append_val(filter->addresses, address);
+    return true;
+}
+
+static bool take_option(struct request *request, int option, GError **error) {
+    struct filter *filter = &request->filter;
+    switch (option) {
+    case 'h':
+        request->help = true;
+        return true;
+    case 'j':
+        request->style = DUMP_JSON;
+        return true;
+    case 'k':
+        add_list(filter->kinds, optarg);
+        return true;
+    case 'n':
+        add_list(filter->names, optarg);
+        return true;
+    case 'T':
+        g_ptr_array_add(filter->threads, g_strdup(optarg));
+        return true;
+    case 'f':
+        return arguments_duration("--from", optarg, &filter->from_ns, error);
+    case 't':
+        return arguments_duration("--to", optarg, &filter->to_ns, error);
+    case 'a':
+        return add_address(filter, optarg, error);
+    default:
+        return false;
+    }
+}
+
+static bool parse(struct request *request, int count, char **arguments, GError **error) {
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"json", no_argument, NULL, 'j'},
+        {"kind", required_argument, NULL, 'k'},
+        {"name", required_argument, NULL, 'n'},
+        {"thread", required_argument, NULL, 'T'},
+        {"from", required_argument, NULL, 'f'},
+        {"to", required_argument, NULL, 't'},
+        {"address", required_argument, NULL, 'a'},
+        {0},
+    };
+    for (int option = 0;
+         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
+        if (!take_option(request, option, error)) {
+            return false;
+        }
+    }
+    if (request->help) {
+        return true;
+    }
+    if (request->filter.from_ns > request->filter.to_ns) {
+        return fail(error, "--from is later than --to");
+    }
+    request->path = arguments_file(count, arguments, error);
+    return request->path != NULL;
+}
+
+/* A misspelt filter would otherwise look like something that never happened. */
+static void warn_of_unknown(GPtrArray *warnings, const struct trace *trace, const GPtrArray *wanted,
+                            bool kinds) {
+    for (uint32_t index = 0; index < wanted->len; index++) {
+        const char *word = wanted->pdata[index];
+        bool known = false;
+        for (uint32_t type_index = 0; !known && type_index < trace->types->len; type_index++) {
+            const struct record_type *type = trace->types->pdata[type_index];
+            known = strcmp(word, kinds ? type->kind : type->name) == 0;
+        }
+        if (!known) {
+            g_ptr_array_add(warnings, g_strdup_printf("Nothing in the trace has the %s '%s'.",
+                                                      kinds ? "kind" : "name", word));
+        }
+    }
+}
+
+static bool print_records(struct trace *trace, const struct request *request, GError **error) {
+    struct dump *dump = dump_new(trace, &request->filter, request->style, stdout);
+    struct progress progress = progress_start();
+    /* Through a pipe, the lines may be reaching the same terminal. */
+    progress.enabled &= !isatty(STDOUT_FILENO) && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
+    const struct record *batch = NULL;
+    bool written = true;
+    for (size_t count = 0; written && (count = trace_read(trace, &batch)) > 0;) {
+        progress_update(&progress, trace);
+        written = dump_add(dump, batch, count);
+    }
+    written = (written && dump_flush(dump)) ||
+              fail(error, "cannot write the records: %s", g_strerror(errno));
+    progress_erase(&progress);
+    dump_free(dump);
+    return written;
+}
+
+static bool dump_file(const struct request *request, GError **error) {
+    struct trace *trace = trace_open(request->path, &(struct read_options){0}, error);
+    if (!trace) {
+        return false;
+    }
+    /* Lines come in large blocks, which a second buffer would only split. */
+    setvbuf(stdout, NULL, _IONBF, 0);
+    bool written = print_records(trace, request, error);
+    if (written) {
+        g_autoptr(GPtrArray) warnings = warnings_of_trace(trace);
+        warn_of_unknown(warnings, trace, request->filter.kinds, true);
+        warn_of_unknown(warnings, trace, request->filter.names, false);
+        warnings_print(warnings, stderr);
+    }
+    trace_free(trace);
+    return written;
+}
+
+int dump_command(int count, char **arguments) {
+    g_autoptr(GError) error = NULL;
+    struct request request = {.style = DUMP_TEXT};
+    filter_init(&request.filter);
+    bool fine = parse(&request, count, arguments, &error);
+    if (fine && request.help) {
+        fputs(usage, stdout);
+    } else if (fine) {
+        fine = dump_file(&request, &error);
+    }
+    filter_clear(&request.filter);
+    return fine ? STATUS_FINE : complain(error);
+}

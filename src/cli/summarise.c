@@ -1,0 +1,40 @@
+#include "cli/summarise.h"
+
+#include "base/error.h"
+#include "cli/progress.h"
+#include "present/report.h"
+#include "read/open.h"
+
+#include <errno.h>
+
+static struct summary *read_summary(struct trace *trace) {
+    struct summary *summary = summary_new(trace);
+    struct progress progress = progress_start();
+    const struct record *batch = NULL;
+    for (size_t count = 0; (count = trace_read(trace, &batch)) > 0;) {
+        summary_add(summary, batch, count);
+        progress_update(&progress, trace);
+    }
+    summary_finish(summary);
+    progress_erase(&progress);
+    return summary;
+}
+
+bool summarise_file_with(const char *path, summary_printer *print, FILE *out, GError **error) {
+    struct trace *trace =
+        trace_open(path, &(struct read_options){.only_count_events = true}, error);
+    if (!trace) {
+        return false;
+    }
+    struct summary *summary = read_summary(trace);
+    print(summary, out);
+    bool written = (fflush(out) == 0 && !ferror(out)) ||
+                   fail(error, "cannot write the report: %s", g_strerror(errno));
+    summary_free(summary);
+    trace_free(trace);
+    return written;
+}
+
+bool summarise_file(const char *path, FILE *out, GError **error) {
+    return summarise_file_with(path, report_print_text, out, error);
+}

@@ -1,0 +1,80 @@
+/* Numbers as text, many times quicker than printf. Each function returns the end of its number, and
+   may scribble on the rest of DIGITS_ROOM bytes. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { DIGITS_ROOM = 32, EIGHT_DIGITS = 100000000 };
+
+#define DIGITS_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* One decimal digit in each byte, the most significant in the lowest. The multiplications divide
+   two lanes by 100, and then four lanes by 10. */
+static inline uint64_t digits_spread(uint64_t below_eight_digits) {
+    uint64_t fours = below_eight_digits / 10000 | (below_eight_digits % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return tens | (twos - tens * 10) << 8;
+}
+
+static inline char *digits_store(char *out, uint64_t characters, unsigned skipped) {
+    characters = GUINT64_TO_LE(characters >> 8 * skipped);
+    memcpy(out, &characters, sizeof characters);
+    return out + sizeof characters - skipped;
+}
+
+static inline unsigned digits_leading_zeros(uint64_t digits) {
+    return (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+}
+
+static inline char *digits_write_eight(char *out, uint64_t value) {
+    return digits_store(out, digits_spread(value) + DIGITS_EACH_BYTE('0'), 0);
+}
+
+static inline char *digits_write_up_to_eight(char *out, uint64_t value) {
+    uint64_t digits = digits_spread(value);
+    return digits_store(out, digits + DIGITS_EACH_BYTE('0'), digits_leading_zeros(digits));
+}
+
+static inline char *digits_write_unsigned(char *out, uint64_t value) {
+    if (value < EIGHT_DIGITS) {
+        return digits_write_up_to_eight(out, value);
+    }
+    uint64_t upper = value / EIGHT_DIGITS;
+    if (upper < EIGHT_DIGITS) {
+        out = digits_write_up_to_eight(out, upper);
+    } else {
+        out = digits_write_up_to_eight(out, upper / EIGHT_DIGITS);
+        out = digits_write_eight(out, upper % EIGHT_DIGITS);
+    }
+    return digits_write_eight(out, value % EIGHT_DIGITS);
+}
+
+static inline char *digits_write_signed(char *out, int64_t value) {
+    *out = '-';
+    return digits_write_unsigned(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+static inline char *digits_write_hexadecimal_half(char *out, uint32_t half, gboolean padded) {
+    uint64_t digits = half;
+    digits = (digits | digits << 16) & UINT64_C(0x0000ffff0000ffff);
+    digits = (digits | digits << 8) & UINT64_C(0x00ff00ff00ff00ff);
+    digits = __builtin_bswap64((digits | digits << 4) & DIGITS_EACH_BYTE(15));
+    uint64_t letters = ((digits + DIGITS_EACH_BYTE(6)) >> 4) & DIGITS_EACH_BYTE(1);
+    return digits_store(out, digits + DIGITS_EACH_BYTE('0') + letters * ('a' - '0' - 10),
+                        padded ? 0 : digits_leading_zeros(digits));
+}
+
+static inline char *digits_write_hexadecimal(char *out, uint64_t value) {
+    uint32_t upper = (uint32_t)(value >> 32);
+    if (upper) {
+        out = digits_write_hexadecimal_half(out, upper, FALSE);
+    }
+    return digits_write_hexadecimal_half(out, (uint32_t)value, upper != 0);
+}
+
+/* A finite number, in a form that reads back as the same double and never as an integer. */
+char *digits_write_real(char *out, double value);

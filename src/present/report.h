@@ -1,0 +1,9 @@
+/* The two forms of a finished summary. The caller checks the stream for errors. */
+#pragma once
+
+#include "analyse/summary.h"
+
+#include <stdio.h>
+
+void report_print_text(const struct summary *summary, FILE *out);
+void report_print_json(const struct summary *summary, FILE *out);

@@ -1,0 +1,277 @@
+/* The report as one JSON object. Its keys are promised to other programs, and are listed in
+   docs/report.md. A figure that the trace cannot give has no key. */
+#include "present/report.h"
+
+#include "present/digits.h"
+#include "present/escape.h"
+#include "present/warnings.h"
+
+#include <inttypes.h>
+#include <json.h>
+#include <math.h>
+
+/* Leaves out a null value and an empty container. */
+static void put(json_object *object, const char *key, json_object *value) {
+    bool empty =
+        !value ||
+        (json_object_is_type(value, json_type_array) && !json_object_array_length(value)) ||
+        (json_object_is_type(value, json_type_object) && !json_object_object_length(value));
+    if (empty) {
+        json_object_put(value);
+    } else {
+        json_object_object_add(object, key, value);
+    }
+}
+
+static void put_figure(json_object *object, const char *key, uint64_t figure) {
+    put(object, key, figure == FIGURE_UNKNOWN ? NULL : json_object_new_uint64(figure));
+}
+
+static void put_unless_zero(json_object *object, const char *key, uint64_t figure) {
+    put_figure(object, key, figure ? figure : FIGURE_UNKNOWN);
+}
+
+static json_object *new_string(const char *bytes) {
+    g_autofree char *text = bytes ? g_utf8_make_valid(bytes, -1) : NULL;
+    return text ? json_object_new_string(text) : NULL;
+}
+
+static json_object *new_real(double value) {
+    if (!isfinite(value)) {
+        return NULL;
+    }
+    char digits[DIGITS_ROOM];
+    *digits_write_real(digits, value) = '\0';
+    return json_object_new_double_s(value, digits);
+}
+
+static json_object *new_strings(const GPtrArray *strings) {
+    json_object *list = json_object_new_array();
+    for (uint32_t index = 0; index < strings->len; index++) {
+        json_object_array_add(list, new_string(strings->pdata[index]));
+    }
+    return list;
+}
+
+static json_object *append_object(json_object *list) {
+    json_object *object = json_object_new_object();
+    json_object_array_add(list, object);
+    return object;
+}
+
+static json_object *new_longest(const struct summary *summary) {
+    const GArray *longest = summary->pauses.all.longest;
+    json_object *list = json_object_new_array();
+    for (uint32_t index = 0; index < longest->len; index++) {
+        const struct pause *pause = &g_array_index(longest, struct pause, index);
+        json_object *object = append_object(list);
+        put(object, "name", new_string(pause->name));
+        put_figure(object, "time_ns", pause->begin_ns);
+        put_figure(object, "duration_ns", pause->duration_ns);
+        put_figure(object, "thread", trace_thread(summary->trace, pause->thread)->id);
+        json_object *parts = json_object_new_object();
+        for (uint32_t part = 0; part < pause->part_count; part++) {
+            put_figure(parts, pause->parts[part].name, pause->parts[part].total_ns);
+        }
+        put(object, "phases_ns", parts);
+    }
+    return list;
+}
+
+static json_object *new_windows(const struct window *windows) {
+    json_object *list = json_object_new_array();
+    for (size_t index = 0; index < WINDOW_COUNT && windows[index].known; index++) {
+        json_object *object = append_object(list);
+        put_figure(object, "window_ns", windows[index].width_ns);
+        put(object, "utilisation", new_real(window_utilisation(&windows[index])));
+        put_figure(object, "time_ns", windows[index].start_ns);
+    }
+    return list;
+}
+
+static json_object *new_times(const struct phase_times *times) {
+    json_object *object = json_object_new_object();
+    if (times->count) {
+        put_figure(object, "count", times->count);
+        put_figure(object, "total_ns", times->total_ns);
+        put_figure(object, "self_ns", times->self_ns);
+        put_figure(object, "max_ns", times->max_ns);
+    }
+    return object;
+}
+
+static void put_pauses(json_object *report, const struct summary *summary) {
+    const struct distribution *durations = &summary->pauses.all.durations;
+    if (!durations->count) {
+        return;
+    }
+    json_object *pauses = json_object_new_object();
+    put_figure(pauses, "count", durations->count);
+    put_figure(pauses, "total_ns", durations->total);
+    put_figure(pauses, "p50_ns", distribution_percentile(durations, 500));
+    put_figure(pauses, "p90_ns", distribution_percentile(durations, 900));
+    put_figure(pauses, "p99_ns", distribution_percentile(durations, 990));
+    put_figure(pauses, "p999_ns", distribution_percentile(durations, 999));
+    put_figure(pauses, "max_ns", durations->max);
+    put(pauses, "exact", json_object_new_boolean(!summary_is_estimated(summary)));
+    put(pauses, "longest", new_longest(summary));
+    put(report, "pauses", pauses);
+    double share = 0;
+    if (summary_collector_share(summary, &share)) {
+        put_figure(report, "recorded_ns", summary->utilisation.recorded_ns);
+        put(report, "collector_share", new_real(share));
+    }
+    put(report, "mmu", new_windows(summary->utilisation.windows));
+}
+
+static void put_phases(json_object *report, const struct summary *summary) {
+    const struct phases *phases = &summary->phases;
+    json_object *by_name = json_object_new_object();
+    for (uint32_t index = 0; index < phases->by_name.rows->len; index++) {
+        const struct phase_row *row = phases->by_name.rows->pdata[index];
+        put(by_name, row->name, new_times(&row->times));
+    }
+    put(report, "phases", by_name);
+
+    /* Flat, since many parsers refuse nesting as deep as phases may go. */
+    json_object *tree = json_object_new_array();
+    for (uint32_t index = 0; index < phases->tree->len; index++) {
+        const struct phase_node *node = phases->tree->pdata[index];
+        json_object *object = new_times(&node->times);
+        put(object, "name", new_string(node->name));
+        put_figure(object, "depth", node->depth);
+        json_object_array_add(tree, object);
+    }
+    put(report, "phase_tree", tree);
+
+    json_object *left_out = json_object_new_object();
+    put_unless_zero(left_out, "unbalanced", summary->left_out.unbalanced);
+    put_unless_zero(left_out, "cut", summary->left_out.cut);
+    put_unless_zero(left_out, "too_deep", summary->left_out.too_deep);
+    put(report, "phases_left_out", left_out);
+}
+
+static void put_collections(json_object *report, const struct collections *collections) {
+    put_unless_zero(report, "collections", collections->count);
+    json_object *groups = json_object_new_array();
+    for (uint32_t index = 0; index < collections->groups->len; index++) {
+        const struct collection_group *group = collections->groups->pdata[index];
+        json_object *object = append_object(groups);
+        put(object, "reason", new_string(group->reason));
+        put_figure(object, "generation", group->generation);
+        put_figure(object, "count", group->count);
+    }
+    put(report, "collection_groups", groups);
+    put_figure(report, "max_heap_bytes", collections->max_heap_bytes);
+    put_figure(report, "last_heap_bytes", collections->last_heap_bytes);
+    put_figure(report, "max_live_bytes", collections->max_live_bytes);
+    put_figure(report, "last_live_bytes", collections->last_live_bytes);
+    put_figure(report, "allocated_bytes", collections->allocated_bytes);
+    put_figure(report, "allocated_bytes_per_second", flow_rate(&collections->allocation));
+    put_figure(report, "promoted_bytes", collections->promoted_bytes);
+    put_figure(report, "promoted_bytes_per_second", flow_rate(&collections->promotion));
+    put_figure(report, "copied_bytes", collections->copied_bytes);
+}
+
+static json_object *new_size_buckets(const GArray *buckets) {
+    json_object *object = json_object_new_object();
+    for (uint32_t index = 0; index < buckets->len; index++) {
+        const struct size_bucket *bucket = &g_array_index(buckets, struct size_bucket, index);
+        g_autofree char *range =
+            g_strdup_printf("%" PRIu64 "-%" PRIu64, bucket->smallest, bucket->largest);
+        put_figure(object, range, bucket->count);
+    }
+    return object;
+}
+
+static json_object *new_counter_value(long double value, enum field_type unit) {
+    if (unit == FIELD_REAL || value < (long double)INT64_MIN || value > (long double)UINT64_MAX) {
+        return new_real((double)value);
+    }
+    return value < 0 ? json_object_new_int64((int64_t)value)
+                     : json_object_new_uint64((uint64_t)value);
+}
+
+static json_object *new_counters(const GPtrArray *rows) {
+    json_object *counters = json_object_new_object();
+    for (uint32_t index = 0; index < rows->len; index++) {
+        const struct counter_row *row = rows->pdata[index];
+        json_object *object = json_object_new_object();
+        put(object, "sum", new_counter_value(row->sum, row->unit));
+        if (row->samples) {
+            put_figure(object, "count", row->samples);
+            put(object, "min", new_counter_value(row->min, row->unit));
+            put(object, "max", new_counter_value(row->max, row->unit));
+            put(object, "last", new_counter_value(row->last, row->unit));
+        }
+        put(counters, row->name, object);
+    }
+    return counters;
+}
+
+static void put_events(json_object *report, const struct events *events) {
+    put_figure(report, "events", events->count);
+    json_object *counts = json_object_new_object();
+    for (uint32_t index = 0; index < events->by_name.rows->len; index++) {
+        const struct event_row *row = events->by_name.rows->pdata[index];
+        put_figure(counts, row->name, row->count);
+    }
+    json_object_object_add(report, "event_counts", counts);
+}
+
+static json_object *new_recording(const struct summary *summary) {
+    const struct trace *trace = summary->trace;
+    const struct recording *recording = &summary->recording;
+    json_object *object = json_object_new_object();
+    put(object, "kinds_off", new_strings(summary->events.kinds_off));
+    put_unless_zero(object, "paused_ns", recording->paused_ns);
+    put_unless_zero(object, "gaps", recording->gaps);
+    if (trace->flight || trace->overwritten) {
+        put(object, "overwritten", json_object_new_boolean(trace->overwritten));
+    }
+    if (trace->overwritten) {
+        put_figure(object, "pauses_from_ns", trace->pauses_from_ns);
+        put_figure(object, "phases_from_ns", trace->phases_from_ns);
+    }
+    put_unless_zero(object, "stall_ns", recording->stall_ns);
+    put_unless_zero(object, "max_stall_ns", recording->max_stall_ns);
+    put_unless_zero(object, "writer_ns", trace->writer_ns);
+    return object;
+}
+
+/* json-c escapes only what JSON requires, and leaves other control characters for the terminal. */
+static void print_escaped(json_object *report, FILE *out) {
+    int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    for (const char *line = json_object_to_json_string_ext(report, flags); *line;) {
+        size_t length = strcspn(line, "\n");
+        g_autofree char *escaped = g_malloc(length * ESCAPE_GROWTH + 1);
+        char *end = escape_write(escaped, line, length, ESCAPE_BARE);
+        *end++ = '\n';
+        fwrite(escaped, 1, (size_t)(end - escaped), out);
+        line += length + (line[length] == '\n');
+    }
+}
+
+void report_print_json(const struct summary *summary, FILE *out) {
+    const struct trace *trace = summary->trace;
+    g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
+    json_object *report = json_object_new_object();
+    put(report, "format", new_string(trace->format));
+    put(report, "program", new_string(trace->program));
+    put_unless_zero(report, "pid", trace->pid);
+    put_unless_zero(report, "duration_ns", summary->duration_ns);
+    put(report, "complete", json_object_new_boolean(trace->complete));
+    put_figure(report, "lost_events", trace->lost_events);
+    put(report, "warnings", new_strings(warnings));
+    put(report, "recording", new_recording(summary));
+    put_pauses(report, summary);
+    put_phases(report, summary);
+    put_collections(report, &summary->collections);
+    put_unless_zero(report, "allocations", summary->allocations);
+    put(report, "alloc_buckets", new_size_buckets(trace->size_buckets));
+    put(report, "counters", new_counters(summary->counters.rows));
+    put_events(report, &summary->events);
+    put(report, "labels", new_strings(summary->labels));
+    print_escaped(report, out);
+    json_object_put(report);
+}

@@ -1,0 +1,356 @@
+/* The report for a terminal. A section appears only if the trace has something for it. */
+#include "present/report.h"
+
+#include "present/layout.h"
+#include "present/units.h"
+#include "present/warnings.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { INDENT = 2, LONGEST_SHOWN = 5, ROWS_SHOWN = 40, DEEPEST_INDENT = 12, BAR_WIDTH = 30 };
+
+static void print_heading(FILE *out, const char *heading) { fprintf(out, "\n%s\n", heading); }
+
+static uint32_t rows_shown(const GPtrArray *rows) { return MIN(rows->len, (uint32_t)ROWS_SHOWN); }
+
+static void print_rest(FILE *out, uint32_t count) {
+    if (count) {
+        fprintf(out, "  and %s more, which --json lists\n", units_count(count).text);
+    }
+}
+
+static struct quantity share_of(uint64_t part, uint64_t whole) {
+    return units_percent((double)part / (double)whole);
+}
+
+static void print_title(const struct summary *summary, FILE *out) {
+    const struct trace *trace = summary->trace;
+    g_autoptr(GString) title = g_string_new(trace->program ? trace->program : "Trace");
+    if (trace->pid) {
+        g_string_append_printf(title, " (pid %" PRIu64 ")", trace->pid);
+    }
+    layout_paragraph(out, 0, INDENT, "%s: %s, %s thread%s, %s event%s", title->str,
+                     units_duration(summary->duration_ns).text,
+                     units_count(trace->threads->len).text, plural(trace->threads->len),
+                     units_count(summary->events.count).text, plural(summary->events.count));
+    g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
+    for (uint32_t index = 0; index < warnings->len; index++) {
+        layout_paragraph(out, 0, INDENT, "Warning: %s", (const char *)warnings->pdata[index]);
+    }
+}
+
+static void print_pauses(const struct summary *summary, FILE *out) {
+    const struct distribution *durations = &summary->pauses.all.durations;
+    print_heading(out, "Pauses");
+    if (!durations->count) {
+        fputs("  None were recorded.\n", out);
+        return;
+    }
+    struct table *table = table_new("rrrrrrr");
+    TABLE_ADD(table, "count", "total", "p50", "p90", "p99", "p99.9", "max");
+    TABLE_ADD(table, units_count(durations->count).text, units_duration(durations->total).text,
+              units_duration(distribution_percentile(durations, 500)).text,
+              units_duration(distribution_percentile(durations, 900)).text,
+              units_duration(distribution_percentile(durations, 990)).text,
+              units_duration(distribution_percentile(durations, 999)).text,
+              units_duration(durations->max).text);
+    table_finish(table, out);
+    double share = 0;
+    if (summary_collector_share(summary, &share)) {
+        layout_paragraph(out, INDENT, INDENT, "Collector share: %s (%s of %s recorded).",
+                         units_percent(share).text,
+                         units_duration(summary->utilisation.paused_ns).text,
+                         units_duration(summary->utilisation.recorded_ns).text);
+    }
+    const struct phase_times *stopping = &summary->phases.stopping;
+    if (stopping->count) {
+        layout_paragraph(out, INDENT, INDENT, "Stopping the threads: %s in all, %s at most.",
+                         units_duration(stopping->total_ns).text,
+                         units_duration(stopping->max_ns).text);
+    }
+    if (summary_is_estimated(summary)) {
+        fputs("  With this many pauses, percentiles and utilisation are within 1%.\n", out);
+    }
+}
+
+static void add_pause(struct table *table, const struct trace *trace, const struct pause *pause) {
+    const struct thread *thread = trace_thread(trace, pause->thread);
+    g_autofree char *id = g_strdup_printf("%" PRIu64, thread->id);
+    TABLE_ADD(table, units_duration(pause->duration_ns).text, units_moment(pause->begin_ns).text,
+              pause->name, thread->name ? thread->name : id);
+    g_autoptr(GString) parts = g_string_new(NULL);
+    for (uint32_t index = 0; index < pause->part_count; index++) {
+        g_string_append_printf(parts, "%s%s %s", index ? ", " : "", pause->parts[index].name,
+                               units_duration(pause->parts[index].total_ns).text);
+    }
+    table_add_remark(table, parts->str);
+}
+
+static void print_longest(const struct summary *summary, FILE *out) {
+    const GArray *longest = summary->pauses.all.longest;
+    if (!longest) {
+        return;
+    }
+    print_heading(out, "Longest pauses");
+    struct table *table = table_new("rrll");
+    TABLE_ADD(table, "length", "at", "phase", "thread");
+    for (uint32_t index = 0; index < longest->len && index < LONGEST_SHOWN; index++) {
+        add_pause(table, summary->trace, &g_array_index(longest, struct pause, index));
+    }
+    table_finish(table, out);
+}
+
+static void print_utilisation(const struct summary *summary, FILE *out) {
+    const struct window *windows = summary->utilisation.windows;
+    if (!summary->pauses.all.durations.count || !windows[0].known) {
+        return;
+    }
+    print_heading(out, "Minimum mutator utilisation");
+    struct table *table = table_new("rrr");
+    TABLE_ADD(table, "window", "MMU", "worst at");
+    for (size_t index = 0; index < WINDOW_COUNT && windows[index].known; index++) {
+        TABLE_ADD(table, units_duration(windows[index].width_ns).text,
+                  units_percent(window_utilisation(&windows[index])).text,
+                  units_moment(windows[index].start_ns).text);
+    }
+    table_finish(table, out);
+}
+
+static void add_phase(struct table *table, const struct phase_node *node) {
+    int indent = INDENT * (int)MIN(node->depth, (uint32_t)DEEPEST_INDENT);
+    g_autofree char *name = g_strdup_printf("%*s%s%s", indent, "", node->name,
+                                            node->style == PHASE_CONCURRENT ? " (concurrent)" : "");
+    const struct phase_times *times = &node->times;
+    if (times->count) {
+        TABLE_ADD(table, name, units_count(times->count).text, units_duration(times->total_ns).text,
+                  units_duration(times->self_ns).text, units_duration(times->max_ns).text);
+    } else {
+        TABLE_ADD(table, name, "-", "-", "-", "-");
+    }
+}
+
+static void print_phases(const struct summary *summary, FILE *out) {
+    const GPtrArray *tree = summary->phases.tree;
+    if (!tree->len) {
+        return;
+    }
+    print_heading(out, "Phases");
+    struct table *table = table_new("lrrrr");
+    TABLE_ADD(table, "phase", "count", "total", "self", "max");
+    /* A large tree loses its deepest levels first, so that no outermost phase hides behind them. */
+    uint32_t at_depth[PHASE_DEPTH_LIMIT] = {0};
+    for (uint32_t index = 0; index < tree->len; index++) {
+        at_depth[((const struct phase_node *)tree->pdata[index])->depth]++;
+    }
+    uint32_t room = 2 * ROWS_SHOWN;
+    for (size_t depth = 0; depth < PHASE_DEPTH_LIMIT; depth++) {
+        at_depth[depth] = MIN(at_depth[depth], room);
+        room -= at_depth[depth];
+    }
+    uint32_t hidden = 0;
+    for (uint32_t index = 0; index < tree->len; index++) {
+        const struct phase_node *node = tree->pdata[index];
+        if (at_depth[node->depth]) {
+            at_depth[node->depth]--;
+            add_phase(table, node);
+        } else {
+            hidden++;
+        }
+    }
+    table_finish(table, out);
+    print_rest(out, hidden);
+}
+
+static void print_collections(const struct collections *collections, FILE *out) {
+    if (!collections->count) {
+        return;
+    }
+    fprintf(out, "\nCollections: %s\n", units_count(collections->count).text);
+    struct table *table = table_new("lrrr");
+    TABLE_ADD(table, "reason", "generation", "count", "share");
+    for (uint32_t index = 0; index < rows_shown(collections->groups); index++) {
+        const struct collection_group *group = collections->groups->pdata[index];
+        TABLE_ADD(table, group->reason ? group->reason : "-", units_count(group->generation).text,
+                  units_count(group->count).text, share_of(group->count, collections->count).text);
+    }
+    table_finish(table, out);
+    print_rest(out, collections->groups->len - rows_shown(collections->groups));
+}
+
+static void add_size(GString *lines, const char *name, uint64_t max, uint64_t last) {
+    if (max != FIGURE_UNKNOWN) {
+        g_string_append_printf(lines, "  %-9s %9s at most, %s after the last collection\n", name,
+                               units_bytes(max).text, units_bytes(last).text);
+    }
+}
+
+static void add_flow(GString *lines, const char *name, uint64_t bytes, uint64_t rate) {
+    if (bytes != FIGURE_UNKNOWN) {
+        g_string_append_printf(lines, "  %-9s %9s in all", name, units_bytes(bytes).text);
+        if (rate != FIGURE_UNKNOWN) {
+            g_string_append_printf(lines, ", at %s/s", units_bytes(rate).text);
+        }
+        g_string_append_c(lines, '\n');
+    }
+}
+
+static void print_heap(const struct collections *collections, FILE *out) {
+    g_autoptr(GString) lines = g_string_new(NULL);
+    add_size(lines, "size", collections->max_heap_bytes, collections->last_heap_bytes);
+    add_size(lines, "live", collections->max_live_bytes, collections->last_live_bytes);
+    add_flow(lines, "allocated", collections->allocated_bytes, flow_rate(&collections->allocation));
+    add_flow(lines, "promoted", collections->promoted_bytes, flow_rate(&collections->promotion));
+    add_flow(lines, "copied", collections->copied_bytes, FIGURE_UNKNOWN);
+    if (lines->len) {
+        print_heading(out, "Heap");
+        fputs(lines->str, out);
+    }
+}
+
+static void print_size_buckets(const struct summary *summary, FILE *out) {
+    const GArray *buckets = summary->trace->size_buckets;
+    if (!summary->allocations) {
+        return;
+    }
+    fprintf(out, "\nAllocations by size: %s\n", units_count(summary->allocations).text);
+    struct table *table = table_new("rrrl");
+    TABLE_ADD(table, "bytes", "count", "share", "");
+    for (uint32_t index = 0; index < buckets->len; index++) {
+        const struct size_bucket *bucket = &g_array_index(buckets, struct size_bucket, index);
+        double share = (double)bucket->count / (double)summary->allocations;
+        g_autofree char *bar = g_strnfill((size_t)lround(share * BAR_WIDTH), '#');
+        g_autofree char *range =
+            g_strdup_printf("%" PRIu64 "-%" PRIu64, bucket->smallest, bucket->largest);
+        TABLE_ADD(table, range, units_count(bucket->count).text, units_percent(share).text, bar);
+    }
+    table_finish(table, out);
+}
+
+static struct quantity gauge_value(long double value, enum field_type unit) {
+    bool countable = value >= 0 && value < (long double)FIGURE_UNKNOWN - 1;
+    if (countable && unit == FIELD_BYTES) {
+        return units_bytes((uint64_t)roundl(value));
+    }
+    if (countable && unit == FIELD_NANOSECONDS) {
+        return units_duration((uint64_t)roundl(value));
+    }
+    struct quantity result;
+    if (fabsl(value) >= 1000 && fabsl(value) < 1e9) {
+        g_snprintf(result.text, sizeof result.text, "%s%s", value < 0 ? "-" : "",
+                   units_count((uint64_t)roundl(fabsl(value))).text);
+    } else {
+        g_snprintf(result.text, sizeof result.text, "%.4Lg", value);
+    }
+    return result;
+}
+
+static void add_counter(struct table *table, const struct counter_row *row) {
+    if (row->samples) {
+        TABLE_ADD(table, row->name, units_count(row->samples).text,
+                  gauge_value(row->min, row->unit).text,
+                  gauge_value(row->sum / (long double)row->samples, row->unit).text,
+                  gauge_value(row->max, row->unit).text, gauge_value(row->last, row->unit).text);
+    } else {
+        TABLE_ADD(table, row->name,
+                  units_count((uint64_t)fminl(row->sum, FIGURE_UNKNOWN - 1)).text);
+    }
+}
+
+static void print_counters(const struct summary *summary, bool sampled, FILE *out) {
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (uint32_t index = 0; index < summary->counters.rows->len; index++) {
+        struct counter_row *row = summary->counters.rows->pdata[index];
+        if ((row->samples > 0) == sampled) {
+            g_ptr_array_add(rows, row);
+        }
+    }
+    if (!rows->len) {
+        return;
+    }
+    print_heading(out, sampled ? "Gauges" : "Counters");
+    struct table *table = table_new(sampled ? "lrrrrr" : "lr");
+    if (sampled) {
+        TABLE_ADD(table, "gauge", "samples", "min", "mean", "max", "last");
+    }
+    for (uint32_t index = 0; index < rows_shown(rows); index++) {
+        add_counter(table, rows->pdata[index]);
+    }
+    table_finish(table, out);
+    print_rest(out, rows->len - rows_shown(rows));
+}
+
+static void print_events(const struct events *events, FILE *out) {
+    const GPtrArray *rows = events->by_name.rows;
+    if (!rows->len) {
+        return;
+    }
+    print_heading(out, "Events");
+    struct table *table = table_new("lrr");
+    for (uint32_t index = 0; index < rows_shown(rows); index++) {
+        const struct event_row *row = rows->pdata[index];
+        TABLE_ADD(table, row->name, units_count(row->count).text,
+                  share_of(row->count, events->count).text);
+    }
+    table_finish(table, out);
+    print_rest(out, rows->len - rows_shown(rows));
+}
+
+static void print_flight(const struct trace *trace, FILE *out) {
+    if (trace->overwritten) {
+        layout_paragraph(out, INDENT, INDENT,
+                         "Flight mode overwrote the oldest records. Pauses and collections count "
+                         "from %s, and other phases from %s.",
+                         units_moment(trace->pauses_from_ns).text,
+                         units_moment(trace->phases_from_ns).text);
+    } else if (trace->flight) {
+        fputs("  Flight mode overwrote nothing.\n", out);
+    }
+}
+
+static void print_recording(const struct summary *summary, FILE *out) {
+    const struct trace *trace = summary->trace;
+    const struct recording *recording = &summary->recording;
+    print_heading(out, "Recording");
+    fprintf(out, "  Lost events: %s.\n", units_count(trace->lost_events).text);
+    print_flight(trace, out);
+    if (recording->paused_ns) {
+        fprintf(out, "  Paused for %s, which no figure covers.\n",
+                units_duration(recording->paused_ns).text);
+    }
+    const GPtrArray *kinds_off = summary->events.kinds_off;
+    if (kinds_off->len) {
+        g_autoptr(GString) kinds = g_string_new(NULL);
+        for (uint32_t index = 0; index < kinds_off->len; index++) {
+            g_string_append_printf(kinds, "%s%s", index ? ", " : "",
+                                   (const char *)kinds_off->pdata[index]);
+        }
+        layout_paragraph(out, INDENT, INDENT, "Kinds off for some or all of the run: %s.",
+                         kinds->str);
+    }
+    g_autoptr(GString) own = g_string_new("none recorded");
+    if (recording->stall_count) {
+        g_string_printf(own, "%s (%s at most)", units_duration(recording->stall_ns).text,
+                        units_duration(recording->max_stall_ns).text);
+    }
+    g_string_append(own, " on the program's threads");
+    if (trace->writer_ns) {
+        g_string_append_printf(own, ", %s on its own", units_duration(trace->writer_ns).text);
+    }
+    layout_paragraph(out, INDENT, INDENT, "tickmark's time: %s.", own->str);
+}
+
+void report_print_text(const struct summary *summary, FILE *out) {
+    print_title(summary, out);
+    print_pauses(summary, out);
+    print_longest(summary, out);
+    print_utilisation(summary, out);
+    print_phases(summary, out);
+    print_collections(&summary->collections, out);
+    print_heap(&summary->collections, out);
+    print_size_buckets(summary, out);
+    print_counters(summary, true, out);
+    print_counters(summary, false, out);
+    print_events(&summary->events, out);
+    print_recording(summary, out);
+}

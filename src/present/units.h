@@ -1,0 +1,23 @@
+/* Figures for people: three significant digits and a unit. FIGURE_UNKNOWN is shown as "-". */
+#pragma once
+
+#include <stdint.h>
+
+/* Returned by value, so that `.text` can be used within the calling expression. */
+struct quantity {
+    char text[32];
+};
+
+struct quantity units_duration(uint64_t nanoseconds);
+struct quantity units_bytes(uint64_t bytes);
+
+/* In full, with thousands set apart. */
+struct quantity units_count(uint64_t count);
+
+/* A time since the start of the trace, in the form that `dump --from` takes. */
+struct quantity units_moment(uint64_t nanoseconds);
+
+/* Only exactly none or all is shown as 0% or 100%. */
+struct quantity units_percent(double fraction);
+
+static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }

@@ -1,0 +1,16 @@
+/* Sentences that say why figures may be wrong. Each function returns a new array of strings, which
+   are not yet escaped. */
+#pragma once
+
+#include "analyse/summary.h"
+
+#include <stdio.h>
+
+/* What the reader found: damage, a missing end, and lost events. */
+GPtrArray *warnings_of_trace(const struct trace *trace);
+
+/* The same, and what the analysis had to leave out. */
+GPtrArray *warnings_of_summary(const struct summary *summary);
+
+/* One line each, as a command prints them on standard error. */
+void warnings_print(const GPtrArray *warnings, FILE *out);
