@@ -214,15 +214,14 @@ static void print_size_buckets(const struct summary *summary, FILE *out) {
         return;
     }
     fprintf(out, "\nAllocations by size: %s\n", units_count(summary->allocations).text);
-    struct table *table = table_new("rrrl");
-    TABLE_ADD(table, "bytes", "count", "share", "");
+    struct table *table = table_new("rrrrl");
+    TABLE_ADD(table, "from", "to", "count", "share", "");
     for (uint32_t index = 0; index < buckets->len; index++) {
         const struct size_bucket *bucket = &g_array_index(buckets, struct size_bucket, index);
         double share = (double)bucket->count / (double)summary->allocations;
         g_autofree char *bar = g_strnfill((size_t)lround(share * BAR_WIDTH), '#');
-        g_autofree char *range =
-            g_strdup_printf("%" PRIu64 "-%" PRIu64, bucket->smallest, bucket->largest);
-        TABLE_ADD(table, range, units_count(bucket->count).text, units_percent(share).text, bar);
+        TABLE_ADD(table, units_bytes(bucket->smallest).text, units_bytes(bucket->largest).text,
+                  units_count(bucket->count).text, units_percent(share).text, bar);
     }
     table_finish(table, out);
 }
