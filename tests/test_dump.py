@@ -30,11 +30,12 @@ def test_json_fields(trace, tickmark):
     segments = tickmark.dump(trace, "--name", "seg_alloc")
     assert list(segments[0]) == ["time_ns", "thread", "name", "fields"]
     assert [each["fields"] for each in segments] == [
-        {"pool": "young space" if n > 5 else "0x1000", "base": hex(0xABC000 + 4096 * n), "size": 4096}
-        for n in range(1, 11)
+        {"pool": pool, "base": hex(0xABD000 + 4096 * index), "size": 4096}
+        for index, pool in enumerate(["0x1000"] * 5 + ["young space"] * 5)
     ]
     [note] = tickmark.dump(trace, "--name", "note")
-    assert note["fields"] == {"text": '\033[2J\x9b\ufffd "quoted"\n', "weight": 0.1, "level": "high"}
+    text = '\033[2J\x9b\ufffd "quoted"\n'
+    assert note["fields"] == {"text": text, "weight": 0.1, "level": "high"}
     collection = tickmark.dump(trace, "--name", "collection")[0]["fields"]
     assert list(collection.values()) == ["nursery full", 0, 1 << 20, 1024, 4096, 1024]
 

@@ -140,14 +140,16 @@ static void begin_nested(struct matcher *matcher, const struct record *record) {
         stack->listed = true;
         g_array_append_val(matcher->used_threads, record->thread);
     }
-    struct span *span = &stack->spans[stack->depth];
-    const struct span *parent = stack->depth++ ? span - 1 : NULL;
+    const struct span *parent = stack->depth ? &stack->spans[stack->depth - 1] : NULL;
+    uint32_t pause_depth =
+        stack->depth ? parent->pause_depth + (parent->type->phase == PHASE_PAUSE) : 0;
+    struct span *span = &stack->spans[stack->depth++];
     *span = (struct span){
         .type = record->type,
         .parent = parent,
         .begin_ns = record->time_ns,
         .thread = record->thread,
-        .pause_depth = parent ? parent->pause_depth + (parent->type->phase == PHASE_PAUSE) : 0,
+        .pause_depth = pause_depth,
         .milestone = milestone,
     };
     span->tag = matcher->listener.begin(matcher->listener.context, span);

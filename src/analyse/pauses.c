@@ -85,32 +85,31 @@ static int compare_parts(const void *left_pointer, const void *right_pointer) {
     return compare_largest_first(left->total_ns, right->total_ns, left->name, right->name);
 }
 
-/* Makes a place among the longest for a pause of this length, or gives NULL. */
-static struct pause *rank(struct pause_set *set, uint64_t duration_ns) {
+static bool is_among_longest(const struct pause_set *set, uint64_t duration_ns) {
+    return !set->longest || set->longest->len < LONGEST_PAUSES ||
+           duration_ns > g_array_index(set->longest, struct pause, LONGEST_PAUSES - 1).duration_ns;
+}
+
+static void add_to_longest(struct pause_set *set, const struct pause *pause) {
     if (!set->longest) {
         set->longest = g_array_new(false, false, sizeof(struct pause));
     }
     GArray *longest = set->longest;
     uint32_t place = longest->len;
-    while (place && g_array_index(longest, struct pause, place - 1).duration_ns < duration_ns) {
+    while (place &&
+           g_array_index(longest, struct pause, place - 1).duration_ns < pause->duration_ns) {
         place--;
     }
-    if (place == LONGEST_PAUSES) {
-        return NULL;
-    }
-    struct pause pause = {.duration_ns = duration_ns};
-    g_array_set_size(longest, MIN(longest->len, LONGEST_PAUSES - 1));
-    g_array_insert_val(longest, place, pause);
-    return &g_array_index(longest, struct pause, place);
+    g_array_insert_vals(longest, place, pause, 1);
+    g_array_set_size(longest, MIN(longest->len, (uint32_t)LONGEST_PAUSES));
 }
 
 static void merge(struct pause_set *into, const struct pause_set *from) {
     distribution_merge(&into->durations, &from->durations);
     for (uint32_t index = 0; from->longest && index < from->longest->len; index++) {
         const struct pause *pause = &g_array_index(from->longest, struct pause, index);
-        struct pause *place = rank(into, pause->duration_ns);
-        if (place) {
-            *place = *pause;
+        if (is_among_longest(into, pause->duration_ns)) {
+            add_to_longest(into, pause);
         }
     }
 }
@@ -119,18 +118,19 @@ static void add_pause(struct pause_set *set, const struct span *span, const char
                       struct open_pause *open) {
     uint64_t duration_ns = span->end_ns - span->begin_ns;
     distribution_add(&set->durations, duration_ns);
-    struct pause *pause = rank(set, duration_ns);
-    if (!pause) {
+    if (!is_among_longest(set, duration_ns)) {
         return;
     }
-    pause->name = name;
-    pause->begin_ns = span->begin_ns;
-    pause->thread = span->thread;
+    struct pause pause = {.name = name,
+                          .begin_ns = span->begin_ns,
+                          .duration_ns = duration_ns,
+                          .thread = span->thread};
     if (open->part_count && !open->too_many_parts) {
         qsort(open->parts, open->part_count, sizeof *open->parts, compare_parts);
-        pause->part_count = MIN(open->part_count, (uint32_t)PAUSE_PARTS);
-        memcpy(pause->parts, open->parts, pause->part_count * sizeof *open->parts);
+        pause.part_count = MIN(open->part_count, (uint32_t)PAUSE_PARTS);
+        memcpy(pause.parts, open->parts, pause.part_count * sizeof *open->parts);
     }
+    add_to_longest(set, &pause);
 }
 
 static void end_pause(struct pauses *pauses, const struct span *span, const char *name,
