@@ -46,8 +46,8 @@ void phases_clear(struct phases *phases) {
     g_hash_table_unref(phases->node_by_place);
 }
 
-static uint32_t find_node(struct phases *phases, uint32_t parent_index, const char *name,
-                          enum phase_style style) {
+__attribute__((noinline)) static uint32_t find_node(struct phases *phases, uint32_t parent_index,
+                                                    const char *name, enum phase_style style) {
     struct phase_node place = {.name = name, .parent = parent_index, .style = style};
     uint32_t index = GPOINTER_TO_UINT(g_hash_table_lookup(phases->node_by_place, &place));
     if (index != ROOT) {
@@ -75,7 +75,7 @@ uint32_t phases_begin(struct phases *phases, const struct span *span) {
     return row->cached_node;
 }
 
-static void add_times(struct phase_times *times, uint64_t total_ns, uint64_t self_ns) {
+static inline void add_times(struct phase_times *times, uint64_t total_ns, uint64_t self_ns) {
     bool self_known = times->self_ns != FIGURE_UNKNOWN && self_ns != FIGURE_UNKNOWN;
     times->count++;
     times->total_ns = saturating_add(times->total_ns, total_ns);

@@ -62,12 +62,17 @@ static void measure_window(const struct utilisation *utilisation, struct window 
     if (!worst.known || paused > worst.paused_ns) {
         worst = (struct window){worst.width_ns, true, paused, utilisation->stretch_start_ns};
     }
+    uint64_t before_start = 0;
     for (size_t first = 0; last < utilisation->block_count; last++) {
         const struct pause_block *block = &utilisation->blocks[last];
+        /* A stale `before_start` can only overstate, so most placings need no search. */
+        if (block->paused_ns - before_start <= worst.paused_ns) {
+            continue;
+        }
         uint64_t start_ns = block->end_ns - worst.width_ns;
-        paused = block->paused_ns - paused_until(utilisation, &first, start_ns);
-        if (paused > worst.paused_ns) {
-            worst.paused_ns = MIN(paused, worst.width_ns);
+        before_start = paused_until(utilisation, &first, start_ns);
+        if (block->paused_ns - before_start > worst.paused_ns) {
+            worst.paused_ns = MIN(block->paused_ns - before_start, worst.width_ns);
             worst.start_ns = start_ns;
         }
     }
