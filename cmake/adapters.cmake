@@ -1,0 +1,39 @@
+# The adapters: libraries that `tickmark run` preloads into unmodified programs.
+find_path(boehm_headers gc/gc.h REQUIRED)
+
+set(adapter_directory ${CMAKE_INSTALL_LIBDIR}/tickmark)
+file(RELATIVE_PATH adapters_from_command ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBDIR}/tickmark)
+target_compile_definitions(tickmark PRIVATE ADAPTERS_FROM_COMMAND="${adapters_from_command}")
+
+# A sanitizer's runtime cannot join a program that was built without it, so in such a build the
+# adapters go without, and carry a plain copy of the library.
+if(TICKMARK_SANITIZE)
+    set(adapter_library tickmark_unsanitized)
+    add_library(tickmark_unsanitized STATIC ${library_sources})
+    target_include_directories(tickmark_unsanitized PRIVATE src PUBLIC include)
+    target_compile_definitions(tickmark_unsanitized PRIVATE TMK_BUILDING_ TMK_BUILDING_STATIC_)
+    target_compile_options(tickmark_unsanitized PUBLIC -fno-sanitize=all)
+    target_link_options(tickmark_unsanitized PUBLIC -fno-sanitize=all)
+    target_link_libraries(tickmark_unsanitized PUBLIC Threads::Threads)
+    set_target_properties(tickmark_unsanitized PROPERTIES POSITION_INDEPENDENT_CODE ON)
+else()
+    set(adapter_library tickmark::tickmark)
+endif()
+
+# Builds src/hosts/NAME/ as libtickmark-NAME.so.
+function(add_adapter name)
+    room_sources(sources hosts/${name})
+    add_library(tickmark-${name} MODULE ${sources})
+    target_link_libraries(tickmark-${name} PRIVATE ${adapter_library} ${CMAKE_DL_LIBS})
+    # Lazy binding could wait for the dynamic linker's lock while a stopped thread holds it.
+    target_link_options(tickmark-${name} PRIVATE LINKER:-z,now LINKER:-z,defs)
+    set_target_properties(tickmark-${name} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${adapter_directory}
+        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
+    add_dependencies(tickmark tickmark-${name})
+    install(TARGETS tickmark-${name} DESTINATION ${adapter_directory})
+endfunction()
+
+add_adapter(boehm)
+target_include_directories(tickmark-boehm SYSTEM PRIVATE ${boehm_headers})
