@@ -1,0 +1,164 @@
+/* tickmark run: records a program, then summarises on stderr. */
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/run_preload.h"
+#include "cli/run_process.h"
+#include "cli/run_traces.h"
+#include "cli/summarise.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_OUTPUT "tickmark.tmk"
+#define FULL_SUMMARY_LIMIT 4
+
+static const char usage[] =
+    "Usage: tickmark run [-o FILE] -- PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Records a program that embeds libtickmark or uses the Boehm collector, then summarises\n"
+    "the trace on stderr. Exits as the program did.\n"
+    "\n"
+    "  -o, --output FILE   where the trace goes (default " DEFAULT_OUTPUT ");\n"
+    "                      other processes of the run write FILE.PID.N\n"
+    "  -h, --help          show this help\n";
+
+struct run {
+    const char *output;
+    char **program; /* its name and arguments */
+    uint64_t id;
+};
+
+static void say(const char *text) { fprintf(stderr, "tickmark: %s\n", text); }
+
+/* A recorder that finds this out can only warn, when the program is already under way. */
+static bool check_output(const char *path, GError **error) {
+    struct stat file;
+    bool exists = stat(path, &file) == 0;
+    if (exists && !S_ISREG(file.st_mode))
+        return fail(error, "cannot record to %s: it is not a regular file", path);
+    g_autofree char *directory = g_path_get_dirname(path);
+    if ((!exists && errno != ENOENT) || access(directory, W_OK | X_OK) != 0)
+        return fail(error, "cannot record to %s: %s", path, g_strerror(errno));
+    return true;
+}
+
+static uint64_t new_run_id(void) { return (uint64_t)g_random_int() << 31 ^ (g_random_int() | 1); }
+
+static char **recording_environment(const struct run *run) {
+    /* Absolute, because the program may change its directory. */
+    g_autofree char *directory = g_get_current_dir();
+    g_autoptr(GString) pattern = g_string_new(run->output);
+    if (!g_path_is_absolute(run->output))
+        g_string_printf(pattern, "%s/%s", directory, run->output);
+    g_string_replace(pattern, "%", "%%", 0);
+
+    g_autofree char *id = g_strdup_printf("%" PRIu64, run->id);
+    char **environment = g_environ_setenv(g_get_environ(), "TICKMARK_OUTPUT", pattern->str, TRUE);
+    return g_environ_setenv(environment, "TICKMARK_RUN", id, TRUE);
+}
+
+static void explain_silence(const struct run *run, const GError *obstacle) {
+    if (obstacle)
+        fprintf(stderr, "tickmark: nothing was recorded: %s\n", obstacle->message);
+    else
+        fprintf(stderr,
+                "tickmark: nothing was recorded: neither %s nor a child of it began a trace\n",
+                run->program[0]);
+    fputs("  - Boehm GC: the program must use a shared libgc, 8.0 or later; see `ldd PROGRAM`.\n"
+          "  - Other runtimes: link with libtickmark, and call tmk_start(NULL).\n"
+          "  - If a wrapper clears the environment (sudo, env -i), put `tickmark run` inside it.\n",
+          stderr);
+    if (access(run->output, F_OK) == 0)
+        fprintf(stderr, "tickmark: %s is not a trace of this run\n", run->output);
+}
+
+static void summarise_one(const struct run_trace *trace) {
+    g_autoptr(GError) error = NULL;
+    fputc('\n', stderr);
+    if (!summarise_file(trace->path, stderr, &error))
+        say(error->message);
+}
+
+/* The main trace comes last, where it stays on the screen. */
+static void summarise_all(const GArray *traces) {
+    const struct run_trace *all = &g_array_index(traces, struct run_trace, 0);
+    for (guint i = MIN(traces->len, FULL_SUMMARY_LIMIT); i-- > 0;)
+        summarise_one(&all[i]);
+
+    fputc('\n', stderr);
+    for (guint i = 1; i < traces->len; i++)
+        fprintf(stderr,
+                "tickmark: also recorded %s (records: %" PRIu64 ", collections: %" PRIu64 ")\n",
+                all[i].path, all[i].records, all[i].collections);
+    fprintf(stderr, "tickmark: the %s is in %s\n", traces->len > 1 ? "main trace" : "trace",
+            all[0].path);
+}
+
+static void conclude(const struct run *run, pid_t pid, const GError *obstacle) {
+    g_autoptr(GArray) traces = run_traces_find(run->output, run->id, (uint64_t)pid);
+    if (traces->len == 0) {
+        explain_silence(run, obstacle);
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    if (!run_traces_promote(traces, run->output, &error))
+        say(error->message);
+    summarise_all(traces);
+}
+
+static int record(const struct run *run) {
+    g_autoptr(GError) error = NULL;
+    if (!check_output(run->output, &error)) {
+        say(error->message);
+        return STATUS_UNUSABLE;
+    }
+
+    /* A program that embeds the library needs no adapter, so an obstacle matters only later. */
+    g_autoptr(GError) obstacle = NULL;
+    g_auto(GStrv) environment = recording_environment(run);
+    preload_adapter(&environment, "boehm", run->program[0], &obstacle);
+
+    struct process process;
+    if (process_run(&process, run->program, environment, &error))
+        conclude(run, process.pid, obstacle);
+    else
+        say(error->message);
+    return process_mirror_end(&process);
+}
+
+static int misuse(const char *problem, const char *word) {
+    fprintf(stderr, "tickmark: %s%s; see `tickmark run --help`\n", problem, word);
+    return STATUS_UNUSABLE;
+}
+
+int run_command(int count, char **arguments) {
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    struct run run = {.output = DEFAULT_OUTPUT, .id = new_run_id()};
+
+    /* The plus leaves the program's own options alone, even without "--". */
+    for (int option; (option = getopt_long(count, arguments, "+:o:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'o':
+            run.output = optarg;
+            break;
+        case 'h':
+            fputs(usage, stdout);
+            return STATUS_FINE;
+        case ':':
+            return misuse("a file name must follow ", arguments[optind - 1]);
+        default:
+            return misuse("unknown option ",
+                          optopt ? (char[]){'-', (char)optopt, 0} : arguments[optind - 1]);
+        }
+    }
+    if (!*run.output || g_str_equal(run.output, "-"))
+        return misuse("the trace needs the name of a file", "");
+    if (optind == count)
+        return misuse("name a program to run", "");
+    run.program = arguments + optind;
+    return record(&run);
+}

@@ -1,0 +1,20 @@
+/* The traces that one run left: the first at the run's path, and the rest at PATH.PID.N. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct run_trace {
+    char *path;
+    uint64_t pid;
+    uint64_t records; /* these two are counted only if the run has several traces */
+    uint64_t collections;
+};
+
+/* Returns an array of struct run_trace, the main one first: the busiest trace of the process `pid`
+   or, if it has none, of the whole run. Files of other runs are left out, whatever their names. */
+GArray *run_traces_find(const char *path, uint64_t run, uint64_t pid);
+
+/* Moves the main trace to `path`, and the trace that was there to a name like the others'. */
+bool run_traces_promote(GArray *traces, const char *path, GError **error);
