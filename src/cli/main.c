@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int count, char **arguments);
     const char *purpose;
 } commands[] = {
+    {"run", run_command, "record a program, then summarise its trace"},
     {"report", report_command, "summarise a trace: pauses, phases, collections and events"},
     {"dump", dump_command, "print the records of a trace in time order"},
 };
