@@ -12,6 +12,8 @@ BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build" / "default")).resolve()
 SANITIZE = os.environ.get("TEST_SANITIZE", "")
 TIMEOUT = 120
 
+pytest.register_assert_rewrite("scenarios")
+
 
 def pytest_runtest_setup(item):
     for marker in item.iter_markers("unsanitized"):
@@ -45,7 +47,7 @@ class Tickmark:
 
     def dump(self, trace, *filters):
         lines = self.output("dump", trace, "--json", *filters).split("\n")[:-1]
-        return [json.loads(line) for line in lines]
+        return json.loads(f"[{','.join(lines)}]")
 
 
 @pytest.fixture(scope="session")
@@ -79,6 +81,12 @@ def build(tmp_path_factory):
         return built[key]
 
     return compile_program
+
+
+@pytest.fixture
+def trace(tmp_path):
+    """A path where there is no file yet."""
+    return tmp_path / "trace.tmk"
 
 
 @pytest.fixture

@@ -1,0 +1,59 @@
+"""Counters, size buckets, collections and phases."""
+
+import signal
+
+import pytest
+from scenarios import run, runs, under, whole_report
+
+
+def counts(report):
+    return {name: phase["count"] for name, phase in report["phases"].items()}
+
+
+@under("default", "flight", "private")
+def test_counters_add_up_over_threads_alive_and_gone(build, record, tickmark, settings):
+    report = whole_report(tickmark, record(build("totals"), "counting", **settings))
+    words = sum((size << 20) + source for size in range(5000) for source in range(13))
+    assert report["counters"]["ticks"]["sum"] == 13 * 5000
+    assert report["counters"]["words"]["sum"] == words
+    assert sum(report["alloc_buckets"].values()) == 13 * 5000
+
+
+@under("default", "flight")
+def test_counters_survive_kill_9(build, tickmark, trace, settings):
+    program = build("totals")
+    run(program, "counting", "kill", status=-signal.SIGKILL, TICKMARK_OUTPUT=trace, **settings)
+    report = tickmark.report(trace)
+    assert report["counters"]["ticks"]["sum"] == 13 * 5000
+    assert sum(report["alloc_buckets"].values()) == 13 * 5000
+    assert (report["collections"], report["complete"]) == (3, False)
+
+
+def test_sizes_fall_in_their_buckets(build, record, tickmark):
+    buckets = [(0, 0), (1, 8), (9, 16), (121, 128), (129, 256), (257, 512), (2**63 + 1, 2**64 - 1)]
+    sizes = [size for bucket in buckets for size in bucket]
+    report = whole_report(tickmark, record(build("totals"), "allocating", *sizes))
+    assert list(report["alloc_buckets"].values()) == [2] * len(buckets)
+    assert list(report["alloc_buckets"])[1:] == [f"{low}-{high}" for low, high in buckets[1:]]
+
+
+@under("default", "flight", "monotonic")
+def test_the_collectors_vocabulary(build, record, tickmark, settings):
+    report = whole_report(tickmark, record(build("totals"), "collecting", **settings))
+    assert counts(report) == dict(background=1, major=3, stop_threads=3, marking=3, sweeping=3)
+    assert (report["collections"], report["copied_bytes"], report["max_live_bytes"]) == (3, 60, 3000)
+    assert "allocated_bytes" not in report
+    total = {name: phase["total_ns"] for name, phase in report["phases"].items()}
+    assert (report["pauses"]["count"], report["pauses"]["total_ns"]) == (3, total["major"])
+    parts = total["stop_threads"] + total["marking"] + total["sweeping"]
+    assert 0 < parts <= total["major"] <= total["background"]
+
+
+@pytest.mark.parametrize("mistake", ["stray_end", "missing_end", "crossed", "never_ended", "deep"])
+def test_unbalanced_phases_spoil_nothing_else(build, record, tickmark, mistake):
+    """Around each mistake there are five pauses that are in order."""
+    trace = record(build("totals"), "unbalanced", mistake)
+    assert counts(whole_report(tickmark, trace))["minor"] == 10
+    assert runs(tickmark.dump(trace)) == {0: [range(10)]}
+    result = tickmark("report", trace)
+    assert "phase" in (result.stdout + result.stderr).lower().partition("warning")[2]
