@@ -66,7 +66,8 @@ struct status_chunk {
     uint64_t lost;
     uint64_t writer_ns;
     uint64_t flags;
-    uint64_t latest; /* which of the clocks is whole */
+    uint64_t cell_chunks; /* how many live ones are in use */
+    uint64_t latest;      /* which of the clocks is whole */
     struct clock_pair clocks[2];
 };
 

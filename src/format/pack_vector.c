@@ -27,6 +27,7 @@ static const uint8_t shuffles[9][16] = {SHUFFLE(0), SHUFFLE(1), SHUFFLE(2), SHUF
 /* `used` has a bit for each byte that is not zero. */
 static size_t width_of(uint32_t used) { return 31 - (size_t)__builtin_clz((used & 0xff) << 1 | 1); }
 
+/* A short group repeats its last record, whose steps are then 0 and widen nothing. */
 AVX2 static inline __attribute__((always_inline)) uint8_t *
 pack_group(uint8_t *out, const uint64_t *words, const uint16_t *offsets, size_t records,
            uint32_t lane_bytes, __m256i *before) {
@@ -34,8 +35,9 @@ pack_group(uint8_t *out, const uint64_t *words, const uint16_t *offsets, size_t 
     __m256i steps[GROUP_RECORDS];
     __m256i bits = zero;
 #pragma GCC unroll 16
-    for (size_t record = 0; record < records; record++) {
-        const __m256i slice = _mm256_loadu_si256((const __m256i *)(words + offsets[record]));
+    for (size_t record = 0; record < GROUP_RECORDS; record++) {
+        const size_t offset = offsets[record < records ? record : records - 1];
+        const __m256i slice = _mm256_loadu_si256((const __m256i *)(words + offset));
         const __m256i step = _mm256_sub_epi64(slice, *before);
         *before = slice;
         steps[record] = _mm256_add_epi64(step, step) ^ _mm256_cmpgt_epi64(zero, step);
