@@ -12,7 +12,8 @@ struct progress progress_start(void) {
                              .due_us = g_get_monotonic_time() + DELAY_US};
 }
 
-void progress_update(struct progress *progress, const struct trace *trace) {
+void progress_update(void *context, const struct trace *trace) {
+    struct progress *progress = context;
     if (!progress->enabled || g_get_monotonic_time() < progress->due_us) {
         return;
     }

@@ -11,6 +11,6 @@ struct progress {
 
 struct progress progress_start(void);
 
-/* Cheap enough to call for every batch. */
-void progress_update(struct progress *progress, const struct trace *trace);
+/* Cheap enough to call for every batch, or as a reader's `on_progress`. `context` is a progress. */
+void progress_update(void *context, const struct trace *trace);
 void progress_erase(struct progress *progress);

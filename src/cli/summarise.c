@@ -7,26 +7,26 @@
 
 #include <errno.h>
 
-static struct summary *read_summary(struct trace *trace) {
+static struct summary *read_summary(struct trace *trace, struct progress *progress) {
     struct summary *summary = summary_new(trace);
-    struct progress progress = progress_start();
     const struct record *batch = NULL;
     for (size_t count = 0; (count = trace_read(trace, &batch)) > 0;) {
         summary_add(summary, batch, count);
-        progress_update(&progress, trace);
     }
     summary_finish(summary);
-    progress_erase(&progress);
+    progress_erase(progress);
     return summary;
 }
 
 bool summarise_file_with(const char *path, summary_printer *print, FILE *out, GError **error) {
-    struct trace *trace =
-        trace_open(path, &(struct read_options){.only_count_events = true}, error);
+    struct progress progress = progress_start();
+    const struct read_options options = {
+        .only_count_events = true, .on_progress = progress_update, .context = &progress};
+    struct trace *trace = trace_open(path, &options, error);
     if (!trace) {
         return false;
     }
-    struct summary *summary = read_summary(trace);
+    struct summary *summary = read_summary(trace, &progress);
     print(summary, out);
     bool written = (fflush(out) == 0 && !ferror(out)) ||
                    fail(error, "cannot write the report: %s", g_strerror(errno));

@@ -5,6 +5,10 @@
 
 struct read_options {
     bool only_count_events; /* leave ROLE_EVENT records out of the batches, which is far quicker */
+
+    /* If set, is called as `bytes_read` grows, which it may do for long between two batches. */
+    void (*on_progress)(void *context, const struct trace *trace);
+    void *context;
 };
 
 /* `path` may be "-" or a pipe. Returns NULL, with a one-line error that names the file and the

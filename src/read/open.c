@@ -1,0 +1,44 @@
+#include "read/open.h"
+
+#include "base/error.h"
+#include "read/input.h"
+#include "read/tmk/reader.h"
+
+struct format {
+    bool (*recognises)(const void *head, size_t size);
+    /* Takes the input over if it succeeds. */
+    struct trace *(*open)(struct input *input, const struct read_options *options, GError **error);
+};
+
+static const struct format formats[] = {
+    {tmk_reader_recognises, tmk_reader_open},
+};
+
+static const struct format *format_of(const struct input *input, GError **error) {
+    if (!input->head_size) {
+        fail(error, "%s is empty", input->name);
+        return NULL;
+    }
+    for (size_t index = 0; index < G_N_ELEMENTS(formats); index++) {
+        if (formats[index].recognises(input->head, input->head_size)) {
+            return &formats[index];
+        }
+    }
+    fail(error, "%s is not a trace in any format that tickmark reads", input->name);
+    return NULL;
+}
+
+struct trace *trace_open(const char *path, const struct read_options *options, GError **error) {
+    struct input *input = input_open(path, error);
+    if (!input) {
+        return NULL;
+    }
+    /* The format comes first, so that an endless stream of something else fills no disk. */
+    const struct format *format = format_of(input, error);
+    struct trace *trace =
+        format && input_make_seekable(input, error) ? format->open(input, options, error) : NULL;
+    if (!trace) {
+        input_free(input);
+    }
+    return trace;
+}

@@ -1,0 +1,56 @@
+/* The types and strings that stream 0 defines, and so what each record means. */
+#pragma once
+
+#include "format/layout.h"
+#include "model/trace.h"
+
+enum treatment {
+    TREAT_AS_UNDEFINED,
+    TREAT_AS_NUMBERS, /* its words are its values */
+    TREAT_AS_TEXTS,
+    TREAT_AS_BUILT_IN,
+    TREAT_AS_IGNORED, /* a definition, or something from a later version */
+};
+
+/* Of the records with one number and variant. */
+struct meaning {
+    struct record_type *type; /* NULL if they have none of their own */
+    uint32_t header;          /* as it must be, tail aside */
+    uint8_t treatment;
+    uint8_t role;
+    uint16_t copied_fields; /* a bit for each `str`; other text fields are interned */
+};
+
+/* A counter, or the size buckets. */
+struct cell_range {
+    struct record_type *type;
+    uint32_t first;
+    uint32_t count;
+};
+
+struct definitions {
+    struct trace *trace;
+    struct meaning meanings[RECORD_NUMBER_LIMIT * 4];
+    struct record_type *declared[RECORD_NUMBER_LIMIT];
+    bool switched_off[RECORD_NUMBER_LIMIT];
+    struct record_type *gap;
+    GHashTable *strings;
+    GArray *cell_ranges;                /* of struct cell_range */
+    uint16_t range_by_cell[CELL_LIMIT]; /* counted from 1 */
+    bool missing;                       /* some definitions are lost or malformed */
+};
+
+struct definitions *definitions_new(struct trace *trace);
+void definitions_free(struct definitions *definitions);
+
+/* Takes any record of stream 0. */
+void definitions_add(struct definitions *definitions, const uint64_t *record);
+
+/* These give NULL for what is not defined. String 0 is the null string. */
+const struct text *definitions_string(const struct definitions *definitions, uint64_t number);
+const struct cell_range *definitions_cell(const struct definitions *definitions, uint64_t cell);
+
+static inline const struct meaning *definitions_meaning(const struct definitions *definitions,
+                                                        uint64_t header) {
+    return &definitions->meanings[(uint32_t)header >> 16];
+}

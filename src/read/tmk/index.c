@@ -1,0 +1,170 @@
+#include "read/tmk/index.h"
+
+#include "format/checksum.h"
+
+/* A piece's clock pair costs a read of its whole chunk, so past the first few they are spaced. */
+enum { UNSPACED_PAIRS = 16, PAIR_SPACING_NS = 50 * 1000 * 1000 };
+
+union chunk_start {
+    uint8_t bytes[CHUNK_START_SIZE];
+    struct records_chunk records;
+    struct {
+        struct piece piece;
+        uint64_t first_word;
+    } live;
+};
+
+struct indexer {
+    struct chunk_index *index;
+    struct chunk_file *file;
+    uint64_t next_pair_ns;
+    bool has_live_status;
+    struct status_chunk live_status;
+};
+
+static void add_process(struct indexer *indexer, const struct chunk *chunk) {
+    struct chunk_index *index = indexer->index;
+    const struct process_chunk *process = chunk_file_load(indexer->file, chunk, sizeof *process);
+    if (process && !index->has_process) {
+        index->has_process = true;
+        index->process = *process;
+        const char *name = (const char *)(process + 1);
+        const size_t size = chunk->size - sizeof *process;
+        index->program = size && *name ? g_strndup(name, size) : NULL;
+    }
+}
+
+static void add_piece(struct indexer *indexer, const struct chunk *chunk,
+                      const struct piece *piece) {
+    struct piece_entry entry = {*chunk, *piece};
+    g_array_append_val(indexer->index->pieces, entry);
+}
+
+static void add_sealed_piece(struct indexer *indexer, const struct chunk *chunk,
+                             const struct records_chunk *records) {
+    GArray *pairs = indexer->index->clock_pairs;
+    const bool is_whole = records->piece.check == piece_check(&records->piece);
+    if (is_whole) {
+        add_piece(indexer, chunk, &records->piece);
+    } else if (chunk_file_load(indexer->file, chunk, sizeof *records)) {
+        chunk_file_note_damage(indexer->file, chunk);
+    }
+    if (is_whole &&
+        (pairs->len < UNSPACED_PAIRS || records->clock.nanoseconds >= indexer->next_pair_ns) &&
+        chunk_file_load(indexer->file, chunk, sizeof *records)) {
+        g_array_append_val(pairs, records->clock);
+        indexer->next_pair_ns = records->clock.nanoseconds + PAIR_SPACING_NS;
+    }
+}
+
+static void add_totals(struct indexer *indexer, const struct chunk *chunk) {
+    const struct clock_pair *clock = chunk_file_load(indexer->file, chunk, sizeof *clock);
+    if (clock) {
+        struct totals_entry entry = {*chunk, *clock};
+        g_array_append_val(indexer->index->totals, entry);
+        g_array_append_val(indexer->index->clock_pairs, *clock);
+    }
+}
+
+static void merge_status(struct chunk_index *index, const struct status_chunk *status) {
+    index->status.lost = MAX(index->status.lost, status->lost);
+    index->status.writer_ns = MAX(index->status.writer_ns, status->writer_ns);
+    index->status.cell_chunks = MAX(index->status.cell_chunks, status->cell_chunks);
+    index->status.flags |= status->flags;
+    g_array_append_val(index->clock_pairs, status->clocks[status->latest & 1]);
+}
+
+static void add_sealed_status(struct indexer *indexer, const struct chunk *chunk) {
+    struct chunk_index *index = indexer->index;
+    const struct status_chunk *status = chunk_file_load(indexer->file, chunk, sizeof *status);
+    if (status) {
+        merge_status(index, status);
+    }
+    if (status && chunk->kind == CHUNK_END) {
+        index->closed = true;
+        index->end = status->clocks[status->latest & 1];
+    }
+}
+
+static void add_live_status(struct indexer *indexer, const struct chunk *chunk) {
+    struct status_chunk status;
+    if (chunk->size >= sizeof status &&
+        input_read(indexer->file->input, chunk->offset, &status, sizeof status) == sizeof status) {
+        indexer->has_live_status = true;
+        indexer->live_status = status;
+    }
+}
+
+static void add_chunk(struct indexer *indexer, const struct chunk *chunk,
+                      const union chunk_start *start) {
+    switch (chunk->kind) {
+    case CHUNK_PROCESS:
+        add_process(indexer, chunk);
+        break;
+    case CHUNK_RECORDS:
+        add_sealed_piece(indexer, chunk, &start->records);
+        break;
+    case CHUNK_TOTALS:
+        add_totals(indexer, chunk);
+        break;
+    case CHUNK_STATUS:
+    case CHUNK_END:
+        add_sealed_status(indexer, chunk);
+        break;
+    case CHUNK_LIVE_STATUS:
+        add_live_status(indexer, chunk);
+        break;
+    case CHUNK_LIVE_BUFFER:
+        if (start->live.first_word && start->live.piece.check == piece_check(&start->live.piece)) {
+            add_piece(indexer, chunk, &start->live.piece);
+        }
+        break;
+    case CHUNK_LIVE_CELLS:
+        g_array_append_val(indexer->index->live_cells, *chunk);
+        break;
+    default:
+        break;
+    }
+}
+
+static int compare_pieces(const void *left_pointer, const void *right_pointer) {
+    const struct piece_entry *left = left_pointer;
+    const struct piece_entry *right = right_pointer;
+    if (left->piece.stream != right->piece.stream) {
+        return left->piece.stream < right->piece.stream ? -1 : 1;
+    }
+    if (left->chunk.kind != right->chunk.kind) {
+        return left->chunk.kind == CHUNK_RECORDS ? -1 : 1;
+    }
+    return (left->piece.position > right->piece.position) -
+           (left->piece.position < right->piece.position);
+}
+
+void chunk_index_build(struct chunk_index *index, struct chunk_file *file) {
+    *index = (struct chunk_index){
+        .pieces = g_array_new(false, false, sizeof(struct piece_entry)),
+        .clock_pairs = g_array_new(false, false, sizeof(struct clock_pair)),
+        .totals = g_array_new(false, false, sizeof(struct totals_entry)),
+        .live_cells = g_array_new(false, false, sizeof(struct chunk)),
+    };
+    struct indexer indexer = {.index = index, .file = file};
+    struct chunk chunk;
+    union chunk_start start;
+    while (chunk_file_next(file, &chunk, &start)) {
+        add_chunk(&indexer, &chunk, &start);
+    }
+    /* The end chunk says the same, and has a checksum. */
+    if (indexer.has_live_status && !index->closed) {
+        merge_status(index, &indexer.live_status);
+    }
+    index->status_is_current = indexer.has_live_status || index->closed;
+    g_array_sort(index->pieces, compare_pieces);
+}
+
+void chunk_index_clear(struct chunk_index *index) {
+    g_free(index->program);
+    g_array_unref(index->pieces);
+    g_array_unref(index->clock_pairs);
+    g_array_unref(index->totals);
+    g_array_unref(index->live_cells);
+}

@@ -1,0 +1,17 @@
+/* The parts of an open .tmk file. */
+#pragma once
+
+#include "read/tmk/merge.h"
+
+struct reader {
+    struct chunk_file file;
+    struct chunk_index index;
+    struct clock clock;
+    struct piece_loader *loader;
+    struct definitions *definitions;
+    struct decoder *decoder;
+    struct merge *merge;
+    uint64_t first_settings[4]; /* a recording record, made from the process chunk */
+    bool started;
+    bool finished;
+};

@@ -1,0 +1,76 @@
+#include "read/tmk/verdict.h"
+
+#include <inttypes.h>
+
+/* Over less than this, the jitter of two clock pairs can pass 1% of the time between them. */
+enum { LEAST_MEASURED_NS = 10 * 1000 };
+
+static void warn_of_file(const struct reader *reader, struct trace *trace) {
+    const struct chunk_file *file = &reader->file;
+    const bool closed = reader->index.closed;
+    if (file->input->failure) {
+        trace_warn(trace, "Part of the file could not be read: %s.",
+                   g_strerror(file->input->failure));
+    } else if (file->cut) {
+        trace_warn(trace, "The file is cut short, or is still being written. All before the cut "
+                          "was read.");
+    } else if (!closed) {
+        trace_warn(trace, "The trace was never closed, as happens when a program is killed, calls "
+                          "exec or _exit, or is still running. All that it holds was read.");
+    }
+    const uint64_t damage = MIN(file->first_damage, closed ? file->first_unfinished : NO_DAMAGE);
+    if (damage != NO_DAMAGE) {
+        trace_warn(trace, "The file is damaged, first at byte %" PRIu64 ". The rest was read.",
+                   damage);
+    }
+    if (reader->loader->changed) {
+        trace_warn(trace, "The file changed while it was being read, so records may be missing.");
+    }
+}
+
+static void warn_of_records(const struct reader *reader, struct trace *trace) {
+    const struct merge_facts *facts = merge_facts(reader->merge);
+    const struct decoder *decoder = reader->decoder;
+    if (!trace->warnings->len &&
+        (!reader->index.has_process || (facts->gaps && !trace->lost_events))) {
+        trace_warn(trace, "The file is damaged: parts of it are missing. The rest was read.");
+    }
+    if (reader->definitions->missing || decoder->missing_strings) {
+        trace_warn(trace, "Some types, strings, labels or thread names are missing from the file.");
+    }
+    if (decoder->undefined) {
+        trace_warn(trace,
+                   "Records were left out because their definitions are missing or do not match "
+                   "them: %" PRIu64 " in all.",
+                   decoder->undefined);
+    }
+    if (facts->too_wide) {
+        trace_warn(trace, "Some threads were left out, because too many recorded at once.");
+    }
+}
+
+static void warn_of_clock(const struct reader *reader, struct trace *trace) {
+    const uint64_t measured_ns = reader->clock.measured_ns;
+    const uint64_t last_ns = clock_time(&reader->clock, merge_facts(reader->merge)->last_ticks);
+    if (measured_ns < LEAST_MEASURED_NS && last_ns > measured_ns) {
+        trace_warn(trace, measured_ns
+                              ? "Times are rough: the file has too little to set the clock's rate."
+                              : "Times may be far out: the file lacks the clock's rate.");
+    }
+}
+
+void verdict_give(const struct reader *reader, struct trace *trace) {
+    /* The gravest come first. */
+    g_autoptr(GPtrArray) earlier = trace->warnings;
+    trace->warnings = g_ptr_array_new_with_free_func(g_free);
+    warn_of_file(reader, trace);
+    warn_of_records(reader, trace);
+    g_ptr_array_extend_and_steal(trace->warnings, g_steal_pointer(&earlier));
+    trace->complete = !trace->warnings->len;
+
+    warn_of_clock(reader, trace);
+    if (reader->index.status.flags & STATUS_TOO_MANY_DECLARED) {
+        trace_warn(trace, "The program declared more events, phases or counters than a trace can "
+                          "hold. Those past the limit were not recorded.");
+    }
+}
