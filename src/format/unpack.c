@@ -115,7 +115,10 @@ ptrdiff_t tmk_unpack(struct unpacker *unpacker, const uint8_t *packed, size_t si
     const struct column_header *column = (const struct column_header *)(header + 1);
     const uint8_t *in = (const uint8_t *)(column + header->columns) +
                         order_bytes(header->records, header->order_bits);
-    uint64_t *rows = unpacker->rows;
+    /* A lone column without tails is in order already. */
+    const bool in_order = header->columns == 1 && !column->tail_bytes;
+    uint64_t *const first_row = in_order ? out : unpacker->rows;
+    uint64_t *rows = first_row;
     for (size_t index = 0; index < header->columns; index++, column++) {
         struct unpacked_column *unpacked = &unpacker->columns[index];
         const uint8_t *tail = in + column->slice_bytes;
@@ -131,5 +134,5 @@ ptrdiff_t tmk_unpack(struct unpacker *unpacker, const uint8_t *packed, size_t si
         }
         in = unpacked->tail_end;
     }
-    return rows == unpacker->rows ? 0 : interleave(unpacker, header, out);
+    return in_order || rows == first_row ? rows - first_row : interleave(unpacker, header, out);
 }

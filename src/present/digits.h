@@ -39,7 +39,19 @@ static inline char *digits_write_up_to_eight(char *out, uint64_t value) {
     return digits_store(out, digits + DIGITS_EACH_BYTE('0'), digits_leading_zeros(digits));
 }
 
+/* The length does not wait for the digits, so what comes next can be written meanwhile. */
+static inline char *digits_write_up_to_four(char *out, uint64_t value) {
+    uint64_t twos = value / 100 | (value % 100) << 16;
+    uint64_t tens = (twos * 103 >> 10) & 0x000f000f;
+    uint64_t digits = (tens | (twos - tens * 10) << 8) << 32;
+    return digits_store(out, digits + DIGITS_EACH_BYTE('0'),
+                        4 + (value < 10) + (value < 100) + (value < 1000));
+}
+
 static inline char *digits_write_unsigned(char *out, uint64_t value) {
+    if (value < 10000) {
+        return digits_write_up_to_four(out, value);
+    }
     if (value < EIGHT_DIGITS) {
         return digits_write_up_to_eight(out, value);
     }
@@ -65,7 +77,7 @@ static inline char *digits_write_hexadecimal_half(char *out, uint32_t half, gboo
     digits = __builtin_bswap64((digits | digits << 4) & DIGITS_EACH_BYTE(15));
     uint64_t letters = ((digits + DIGITS_EACH_BYTE(6)) >> 4) & DIGITS_EACH_BYTE(1);
     return digits_store(out, digits + DIGITS_EACH_BYTE('0') + letters * ('a' - '0' - 10),
-                        padded ? 0 : digits_leading_zeros(digits));
+                        padded ? 0 : (unsigned)__builtin_clz(half | 1) / 4);
 }
 
 static inline char *digits_write_hexadecimal(char *out, uint64_t value) {

@@ -11,17 +11,18 @@
 
 enum {
     BUFFER_SIZE = 64 * 1024,
-    PIECE_STEP = 32,             /* pieces are copied this many bytes at a time */
+    PIECE_STEP = 32,             /* a piece is copied as at least this many bytes */
     SPARE_ROOM = 2 * PIECE_STEP, /* for a time, a number or punctuation, and what a copy overruns */
     SECONDS_WIDTH = 4,
     ROLE_COUNT = ROLE_RECORDING + 1,
 };
 
 #define CUT_MARK "…"
-#define WRITE_LITERAL(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
+#define WRITE_LITERAL(out, literal)                                                                \
+    ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
 struct piece {
-    char *bytes; /* padded to whole steps; NULL until it is made */
+    char *bytes; /* padded by a step; NULL until it is made */
     size_t length;
 };
 
@@ -47,6 +48,8 @@ struct dump {
     GArray *threads;  /* of struct thread_form */
     GHashTable *labels;
     bool any_labels;
+    uint64_t tenth_ns;  /* the start of the tenth of a second that the last line was in */
+    struct piece tenth; /* all but the last eight digits of its times */
     char *buffer;
     size_t used;
     size_t capacity;
@@ -77,11 +80,10 @@ G_GNUC_PRINTF(1, 2) static struct piece piece_new(const char *format, ...) {
 }
 
 static inline char *write_piece(char *out, struct piece piece) {
-    size_t done = 0;
-    do {
-        memcpy(out + done, piece.bytes + done, PIECE_STEP);
-        done += PIECE_STEP;
-    } while (done < piece.length);
+    memcpy(out, piece.bytes, PIECE_STEP);
+    if (G_UNLIKELY(piece.length > PIECE_STEP)) {
+        memcpy(out, piece.bytes, piece.length);
+    }
     return out + piece.length;
 }
 
@@ -101,6 +103,13 @@ static void free_type_form(void *element) {
 
 static void clear_thread_form(void *form) { g_free(((struct thread_form *)form)->piece.bytes); }
 
+static void set_tenth(struct dump *dump, uint64_t time_ns) {
+    uint64_t tenths = time_ns / EIGHT_DIGITS;
+    dump->tenth_ns = tenths * EIGHT_DIGITS;
+    g_free(dump->tenth.bytes);
+    dump->tenth = piece_new("%*" PRIu64 ".%" PRIu64, SECONDS_WIDTH, tenths / 10, tenths % 10);
+}
+
 struct dump *dump_new(const struct trace *trace, const struct filter *filter, enum dump_style style,
                       FILE *out) {
     struct dump *dump = g_new(struct dump, 1);
@@ -116,6 +125,7 @@ struct dump *dump_new(const struct trace *trace, const struct filter *filter, en
         .capacity = 2 * BUFFER_SIZE,
     };
     g_array_set_clear_func(dump->threads, clear_thread_form);
+    set_tenth(dump, 0);
     return dump;
 }
 
@@ -123,6 +133,7 @@ void dump_free(struct dump *dump) {
     g_ptr_array_unref(dump->types);
     g_array_unref(dump->threads);
     g_hash_table_unref(dump->labels);
+    g_free(dump->tenth.bytes);
     g_free(dump->buffer);
     g_free(dump);
 }
@@ -265,14 +276,12 @@ static inline char *write_value(struct dump *dump, char *out, const struct field
     return digits_write_unsigned(out, value.number);
 }
 
-static inline char *write_seconds(char *out, uint64_t time_ns) {
-    uint64_t tenths = time_ns / EIGHT_DIGITS;
-    uint64_t seconds = tenths / 10;
-    memset(out, ' ', SECONDS_WIDTH);
-    out = digits_write_unsigned(out + (seconds < 10) + (seconds < 100) + (seconds < 1000), seconds);
-    *out++ = '.';
-    *out++ = (char)('0' + tenths % 10);
-    return digits_write_eight(out, time_ns % EIGHT_DIGITS);
+static inline char *write_seconds(struct dump *dump, char *out, uint64_t time_ns) {
+    if (G_UNLIKELY(time_ns - dump->tenth_ns >= EIGHT_DIGITS)) {
+        set_tenth(dump, time_ns);
+    }
+    uint64_t rest_ns = time_ns - dump->tenth_ns;
+    return digits_write_eight(write_piece(out, dump->tenth), rest_ns);
 }
 
 static inline void write_record(struct dump *dump, const struct record *record,
@@ -286,7 +295,7 @@ static inline void write_record(struct dump *dump, const struct record *record,
     char *out = make_room(dump, dump->buffer + dump->used,
                           SPARE_ROOM + thread.length + head->length + rest);
     out = json ? digits_write_unsigned(WRITE_LITERAL(out, "{\"time_ns\":"), record->time_ns)
-               : write_seconds(out, record->time_ns);
+               : write_seconds(dump, out, record->time_ns);
     out = write_piece(write_piece(out, thread), *head);
 
     const struct field *fields = record->type->fields;

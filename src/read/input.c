@@ -75,12 +75,13 @@ static bool spool(struct input *input, GError **error) {
         return fail_to_spool(input, error);
     }
     unlink(path);
-    g_autofree uint8_t *buffer = g_malloc(SPOOL_STEP);
+    uint8_t *buffer = g_malloc(SPOOL_STEP);
     bool fine = append(input, copy, input->head, input->head_size, error);
     for (size_t size = SPOOL_STEP; fine && size == SPOOL_STEP;) {
         fine = read_next(input, buffer, SPOOL_STEP, &size, error) &&
                append(input, copy, buffer, size, error);
     }
+    g_free(buffer);
     close(input->descriptor);
     input->descriptor = copy;
     return fine;

@@ -96,17 +96,15 @@ void totals_read(const struct definitions *definitions, const struct chunk_index
     if (!definitions->cell_ranges->len) {
         return;
     }
-    g_autofree uint64_t *sums = g_new0(uint64_t, CELL_LIMIT);
+    uint64_t *sums = g_new0(uint64_t, CELL_LIMIT);
     const struct totals_entry *sealed = best_sealed(index);
-    if ((is_final(index, sealed) && read_sealed(file, sealed, sums)) ||
-        read_live(file, index, sums)) {
-        publish(definitions, sums);
-        return;
-    }
     const char *cause = index->status.flags & STATUS_PRIVATE_CELLS
                             ? "they were kept in private memory, and their last sums are missing"
                             : "their last sums are missing";
-    if (sealed && read_sealed(file, sealed, sums)) {
+    if ((is_final(index, sealed) && read_sealed(file, sealed, sums)) ||
+        read_live(file, index, sums)) {
+        publish(definitions, sums);
+    } else if (sealed && read_sealed(file, sealed, sums)) {
         publish(definitions, sums);
         trace_warn(definitions->trace,
                    "Counters and allocation sizes are as they stood at %.6f s: %s.",
@@ -114,4 +112,5 @@ void totals_read(const struct definitions *definitions, const struct chunk_index
     } else {
         trace_warn(definitions->trace, "Counters and allocation sizes are left out: %s.", cause);
     }
+    g_free(sums);
 }
