@@ -105,7 +105,11 @@ def test_an_untimed_event_takes_the_time_before(build, record, tickmark, setting
     times = [each["time_ns"] for each in records if each["name"] == "step"]
     assert times == sorted(times)
     assert times[4] < times[25000] < times[50000]
-    assert all(times[number] == times[number - 1] for number in range(5, 1000, 3))
+    # The recorder's own work, such as making a buffer, reads the clock too.
+    own = {each["time_ns"] for each in records if each["name"] != "step"}
+    untimed = range(5, 1000, 3)
+    assert len(own) < len(untimed) / 4
+    assert all(times[number] in own | {times[number - 1]} for number in untimed)
 
 
 @under("default", "monotonic")

@@ -13,7 +13,8 @@ def test_short_lived_threads_leave_their_events_and_no_memory(build, tickmark, t
     if not settings:
         assert runs(tickmark.dump(trace)) == {source: [range(3)] for source in range(count)}
     if not SANITIZE:
-        assert figures["late"] - figures["early"] < 64 * count
+        # Rings and the pool of buffers grow to their limits. Keeping one page a thread is 35 MiB.
+        assert figures["late"] - figures["early"] < 8 << 20
 
 
 @under("default", "private")

@@ -14,8 +14,13 @@ TMK_COUNTER(ticks, "The same everywhere")
 
 TMK_EVENT(by_type, twins, "A twin", EITHER((u64, value), (f64, value)))
 TMK_EVENT(by_field, twins, "A twin", EITHER((u32, left), (u32, right)))
-TMK_EVENT(by_choice, twins, "A twin",
-          EITHER((enum(young, old), value), (enum(white, black), value)))
+
+/* A symbol cannot hold the choices, so these two are told apart by their lines. */
+#ifdef IN_PART
+TMK_EVENT(by_choice, twins, "A twin", (enum(white, black), value))
+#else
+TMK_EVENT(by_choice, twins, "A twin", (enum(young, old), value))
+#endif
 
 static inline void emit_twins(void) {
     TMK_EMIT(by_type, EITHER(1, 0.5));
