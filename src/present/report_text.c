@@ -30,10 +30,14 @@ static void print_title(const struct summary *summary, FILE *out) {
     if (trace->pid) {
         g_string_append_printf(title, " (pid %" PRIu64 ")", trace->pid);
     }
-    layout_paragraph(out, 0, INDENT, "%s: %s, %s thread%s, %s event%s", title->str,
-                     units_duration(summary->duration_ns).text,
-                     units_count(trace->threads->len).text, plural(trace->threads->len),
-                     units_count(summary->events.count).text, plural(summary->events.count));
+    g_string_append_printf(title, ": %s, %s thread%s", units_duration(summary->duration_ns).text,
+                           units_count(trace->threads->len).text, plural(trace->threads->len));
+    if (summary->events.count) {
+        g_string_append_printf(title, ", %s event%s", units_count(summary->events.count).text,
+                               plural(summary->events.count));
+    }
+    layout_paragraph(out, 0, INDENT, "%s%s", title->str,
+                     trace->overwritten ? " (the newest records only)" : "");
     g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
     for (uint32_t index = 0; index < warnings->len; index++) {
         layout_paragraph(out, 0, INDENT, "Warning: %s", (const char *)warnings->pdata[index]);

@@ -49,10 +49,30 @@ TEST(reals_read_back_the_same) {
     }
 }
 
+TEST(moderate_reals_are_no_longer_than_printf_makes_them) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < 60000; round++) {
+        const double power = round % 2 ? pow(10, round % 17 - 3) : ldexp(1, round % 55 - 9);
+        const double values[] = {g_rand_double_range(random, 1, 10) * power, nextafter(power, 0),
+                                 power, nextafter(power, INFINITY), round / 100.0};
+        const double value = values[round < 10000 ? round / 7 % 5 : 0];
+        char expected[DIGITS_ROOM];
+        int precision = 15;
+        do {
+            g_snprintf(expected, sizeof expected, "%.*g", precision++, value);
+        } while (strtod(expected, NULL) != value);
+        char found[DIGITS_ROOM];
+        *digits_write_real(found, value) = '\0';
+        check_real(value);
+        assert_in_range(strlen(found), 3, strlen(expected) + (strpbrk(expected, ".e") ? 0 : 2));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_match_printf),
         cmocka_unit_test(reals_read_back_the_same),
+        cmocka_unit_test(moderate_reals_are_no_longer_than_printf_makes_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
