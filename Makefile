@@ -13,50 +13,67 @@ PYTHON ?= /usr/bin/python3
 tickmark := build/default/bin/tickmark
 files = $(shell find $(wildcard $(1)) -name '$(2)' -not -path 'bench/workloads/*')
 
-# $(call build,FOLDER,CMAKE OPTIONS)
-build = cmake -S . -B build/$(1) -G Ninja --log-level=WARNING $(2) && cmake --build build/$(1)
+# $(call build,FOLDER,CMAKE OPTIONS,NINJA OPTIONS)
+build = cmake -S . -B build/$(1) -G Ninja --log-level=WARNING $(2) && ninja -C build/$(1) $(3)
 
-# $(call check,FOLDER,SANITIZERS,PYTEST ARGUMENTS)
-check = $(call build,$(1),-DTICKMARK_TESTS=ON -DTICKMARK_SANITIZE=$(2)) && \
-	TEST_BUILD=build/$(1) TEST_SANITIZE=$(2) CC="$(CC)" $(PYTHON) -m pytest -q $(3)
-unit_tests = ctest --test-dir build/$(1) --output-on-failure --no-tests=error
+# $(call build_tests,FOLDER,SANITIZERS,TARGETS)
+build_tests = $(call build,$(1),-DTICKMARK_TESTS=ON -DTICKMARK_SANITIZE=$(2),$(3))
 
-.PHONY: all demo test test-asan test-tsan bench lint lint-c lint-scripts install clean
+# $(call unit_tests,FOLDER)
+unit_tests = ctest --test-dir build/$(1) --parallel "$$(nproc)" --output-on-failure --no-tests=error
+
+# $(call pytest,FOLDER,SANITIZERS,FILES). A file stays in one worker, which builds its programs once.
+pytest = TEST_BUILD=build/$(1) TEST_SANITIZE=$(2) CC="$(CC)" \
+	$(PYTHON) -m pytest -q --numprocesses "$$(nproc)" --dist loadfile $(3)
+
+lint_parts := lint-format lint-c lint-python lint-shell
+
+.PHONY: all demo test test-asan test-tsan bench lint $(lint_parts) install clean
+
+# Each step keeps every core busy by itself, and two targets can share a build folder.
+.NOTPARALLEL:
 
 all: packages-build
 	$(call build,default)
 
 demo: packages-demo all
-	GUILE_AUTO_COMPILE=0 guile-3.0 -c '(compile-file "bench/workloads/lists.scm" #:output-file "build/lists.go")'
+	guile-3.0 -c '(compile-file "bench/workloads/lists.scm" #:output-file "build/lists.go")'
 	$(tickmark) run -o build/demo.tmk -- guile-3.0 -c '(load-compiled "build/lists.go") (main (list "lists"))'
-	$(tickmark) report build/demo.tmk
+	@echo "For more: $(tickmark) report build/demo.tmk --json, or $(tickmark) dump build/demo.tmk"
 
 test: packages-test
-	$(call check,default,,)
+	$(call build_tests,default)
 	$(call unit_tests,default)
+	$(call pytest,default)
 
 test-asan: sanitizers := address,undefined
 test-asan: packages-test
-	$(call check,asan,$(sanitizers),)
+	$(call build_tests,asan,$(sanitizers))
 	$(call unit_tests,asan)
+	$(call pytest,asan,$(sanitizers))
 
 test-tsan: packages-test
-	$(call check,tsan,thread,tests/test_record_*.py)
+	$(call build_tests,tsan,thread,tickmark tickmark_shared tickmark_static)
+	$(call pytest,tsan,thread,tests/test_record_*.py)
 
 bench: packages-bench all
 	$(PYTHON) bench/run.py
 
-lint: lint-c lint-scripts
+lint: $(lint_parts)
 
-lint-c: packages-lint
+lint-format: packages-lint
 	@echo clang-format
 	@clang-format --dry-run --Werror $(call files,include src tests bench examples,*.[ch])
-	$(call build,clang,-DCMAKE_C_COMPILER=clang -DTICKMARK_TESTS=ON)
-	find src -name '*.c' | xargs -n 4 -P "$$(nproc)" clang-tidy -p build/clang --quiet
 
-lint-scripts: packages-lint
+lint-c: packages-lint
+	$(call build,clang,-DCMAKE_C_COMPILER=clang -DTICKMARK_TESTS=ON -DTICKMARK_TIDY=ON,-k 0)
+
+lint-python: packages-lint
 	$(PYTHON) -m flake8
-	$(PYTHON) -m mypy --cache-dir build/mypy $(call files,bench scripts examples,*.py)
+	@echo mypy
+	@$(PYTHON) -m mypy --cache-dir build/mypy $(call files,bench scripts examples,*.py)
+
+lint-shell: packages-lint
 	shellcheck .ci/run scripts/install-packages $(call files,bench scripts tests examples,*.sh)
 
 install: all
