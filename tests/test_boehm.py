@@ -102,6 +102,15 @@ def test_real_program_in_incremental_mode(run, tmp_path, name):
     assert result.report["pauses"]["count"] == len(result.logged(r"^--> Marking for"))
 
 
+@pytest.mark.parametrize("name", ["INT", "KILL"])
+def test_a_real_program_that_is_killed_behind_a_wrapper(run, name):
+    code = f"(sigaction SIGINT SIG_DFL) (gc) (gc) (kill (getpid) SIG{name}) (sleep 60)"
+    wrapper = ["sh", "-c", 'cd / && exec "$@"', "sh"]
+    result = run(*wrapper, "guile-3.0", "-c", code, status=-signal.Signals["SIG" + name])
+    assert result.report["collections"] == len(result.logged(r"^GC #\d+ freed")) >= 3
+    assert "Pauses" in result.stderr and not result.report["complete"]
+
+
 def test_the_demonstration_workload(run):
     result = run("guile-3.0", "-e", "main", "-s", ROOT / "bench" / "workloads" / "lists.scm")
     assert result.stdout.endswith(" 20000)\n")
@@ -117,6 +126,7 @@ def test_reasons_and_heap_size(run, host):
     heap = int(result.logged(r"^GC #\d+ freed .* heap (\d+) KiB")[0])
     assert result.collections[0]["heap_bytes"] == heap * 1024
     assert "max_live_bytes" not in result.report
+    assert "too low" not in result.stderr
 
 
 def test_the_hosts_callback_still_runs(run, host):
@@ -138,6 +148,7 @@ def test_marking_in_steps(run, host):
     assert result.report["phases"]["incremental_mark"]["count"] > 0
     assert result.report["pauses"]["count"] > result.report["collections"]
     assert result.reasons()[-1] == "explicit"
+    assert "the collector's share is too low" in result.stderr
 
 
 def test_collections_on_several_threads(run, host, tickmark):

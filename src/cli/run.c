@@ -5,6 +5,7 @@
 #include "cli/run_process.h"
 #include "cli/run_traces.h"
 #include "cli/summarise.h"
+#include "present/report.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -64,21 +65,40 @@ static void explain_silence(const struct run *run, const GError *obstacle) {
     if (obstacle)
         fprintf(stderr, "tickmark: nothing was recorded: %s\n", obstacle->message);
     else
-        fprintf(stderr,
-                "tickmark: nothing was recorded: neither %s nor a child of it began a trace\n",
-                run->program[0]);
+        fprintf(stderr, "tickmark: nothing was recorded: neither %s nor a child of it wrote %s\n",
+                run->program[0], run->output);
     fputs("  - Boehm GC: the program must use a shared libgc, 8.0 or later; see `ldd PROGRAM`.\n"
           "  - Other runtimes: link with libtickmark, and call tmk_start(NULL).\n"
-          "  - If a wrapper clears the environment (sudo, env -i), put `tickmark run` inside it.\n",
+          "  - If the program gives tmk_start a path of its own, use `tickmark report PATH`.\n"
+          "  - If a wrapper clears the environment or changes user, put `tickmark run` inside it.\n"
+          "  - If the program goes into the background, keep it in the foreground.\n",
           stderr);
     if (access(run->output, F_OK) == 0)
         fprintf(stderr, "tickmark: %s is not a trace of this run\n", run->output);
 }
 
+static bool marked_in_steps(const struct summary *summary) {
+    const GPtrArray *rows = summary->phases.by_name.rows;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct phase_row *row = rows->pdata[i];
+        if (row->times.count > 0 && g_str_equal(row->name, "incremental_mark"))
+            return true;
+    }
+    return false;
+}
+
+static void print_summary(const struct summary *summary, FILE *out) {
+    report_print_text(summary, out);
+    if (marked_in_steps(summary))
+        fputs("\ntickmark: libgc does not announce the small steps within incremental_mark. They\n"
+              "  count as the program's time, so the collector's share is too low.\n",
+              out);
+}
+
 static void summarise_one(const struct run_trace *trace) {
     g_autoptr(GError) error = NULL;
     fputc('\n', stderr);
-    if (!summarise_file(trace->path, stderr, &error))
+    if (!summarise_file_with(trace->path, print_summary, stderr, &error))
         say(error->message);
 }
 

@@ -7,7 +7,7 @@
 void pauses_take_event(const struct libgc *libgc, GC_EventType event);
 
 /* Brackets a call that asks for a collection, to give that collection its reason. */
-void pauses_enter_request(const char *reason);
+void pauses_enter_request(const char *why);
 void pauses_leave_request(void);
 
 /* If the host calls libgc past the wrappers, a collection with no request has no known reason. */
