@@ -101,6 +101,12 @@ def test_a_damaged_chunk_costs_only_its_own_records(original, place):
     assert report["duration_ns"] == pytest.approx(original.report["duration_ns"], abs=10_000)
 
 
+def test_a_chunk_that_became_zeros_is_missed(original):
+    for piece in original.pieces:
+        report = original.read(original.changed(piece.start, bytes(piece.stop - piece.start)))
+        assert not report["complete"]
+
+
 def test_damage_to_any_sealed_chunk_is_noticed(original):
     for chunk in original.chunks:
         if chunk.kind < LIVE:

@@ -41,7 +41,8 @@ def test_sizes_fall_in_their_buckets(build, record, tickmark):
 def test_the_collectors_vocabulary(build, record, tickmark, settings):
     report = whole_report(tickmark, record(build("totals"), "collecting", **settings))
     assert counts(report) == dict(background=1, major=3, stop_threads=3, marking=3, sweeping=3)
-    assert (report["collections"], report["copied_bytes"], report["max_live_bytes"]) == (3, 60, 3000)
+    assert (report["collections"], report["copied_bytes"]) == (3, 60)
+    assert report["max_live_bytes"] == 3000
     assert "allocated_bytes" not in report
     total = {name: phase["total_ns"] for name, phase in report["phases"].items()}
     assert (report["pauses"]["count"], report["pauses"]["total_ns"]) == (3, total["major"])

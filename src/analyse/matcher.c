@@ -4,8 +4,8 @@ struct stack {
     struct span *spans;
     uint32_t depth;
     uint32_t capacity;
-    uint64_t excess;  /* open phases past the depth limit */
-    bool listed;      /* in `matcher.used_threads` */
+    GHashTable *excess; /* open phases past the depth limit, counted by type; NULL if none */
+    bool listed;        /* in `matcher.used_threads` */
     bool interrupted; /* by a gap, so an end may lack its beginning through no fault of the host */
 };
 
@@ -27,7 +27,29 @@ struct matcher {
     struct phases_left_out left_out;
 };
 
-static void clear_stack(void *stack) { g_free(((struct stack *)stack)->spans); }
+static void clear_excess(struct stack *stack) {
+    g_clear_pointer(&stack->excess, g_hash_table_unref);
+}
+
+static void clear_stack(void *stack) {
+    clear_excess(stack);
+    g_free(((struct stack *)stack)->spans);
+}
+
+static size_t excess_of(const struct stack *stack, const struct record_type *type) {
+    return stack->excess ? GPOINTER_TO_SIZE(g_hash_table_lookup(stack->excess, type)) : 0;
+}
+
+static void set_excess(struct stack *stack, const struct record_type *type, size_t count) {
+    if (!stack->excess) {
+        stack->excess = g_hash_table_new(NULL, NULL);
+    }
+    if (count) {
+        g_hash_table_insert(stack->excess, (void *)type, GSIZE_TO_POINTER(count));
+    } else if (g_hash_table_remove(stack->excess, type) && !g_hash_table_size(stack->excess)) {
+        clear_excess(stack);
+    }
+}
 
 static void clear_phase(void *element) {
     struct phase_state *phase = element;
@@ -130,7 +152,9 @@ static void begin_nested(struct matcher *matcher, const struct record *record) {
     }
     if (stack->depth == PHASE_DEPTH_LIMIT) {
         matcher->left_out.too_deep++;
-        stack->excess += !milestone;
+        if (!milestone) {
+            set_excess(stack, record->type, excess_of(stack, record->type) + 1);
+        }
         return;
     }
     if (stack->depth == stack->capacity) {
@@ -157,8 +181,9 @@ static void begin_nested(struct matcher *matcher, const struct record *record) {
 
 static void end_nested(struct matcher *matcher, const struct record *record) {
     struct stack *stack = stack_of(matcher, record->thread);
-    if (stack->excess) {
-        stack->excess--;
+    const size_t excess = excess_of(stack, record->type);
+    if (excess) {
+        set_excess(stack, record->type, excess - 1);
         return;
     }
     uint32_t depth = stack->depth;
@@ -169,6 +194,7 @@ static void end_nested(struct matcher *matcher, const struct record *record) {
         count_lone_end(matcher, record, stack->interrupted);
         return;
     }
+    clear_excess(stack);
     while (stack->depth > depth) {
         if (stack->depth == depth + 1 && stack->spans[depth].milestone) {
             complete_innermost(matcher, stack, record->time_ns);
@@ -212,7 +238,7 @@ static void end_concurrent(struct matcher *matcher, const struct record *record)
 }
 
 static void leave_out_stack(struct matcher *matcher, struct stack *stack, uint64_t *cause) {
-    stack->excess = 0;
+    clear_excess(stack);
     while (stack->depth) {
         leave_out_innermost(matcher, stack, cause);
     }
@@ -298,6 +324,7 @@ void matcher_add(struct matcher *matcher, const struct record *record) {
 
 struct phases_left_out matcher_finish(struct matcher *matcher) {
     struct phases_left_out *left_out = &matcher->left_out;
+    leave_out_concurrent(matcher, &left_out->unfinished);
     leave_out_all(matcher, matcher->trace->complete ? &left_out->unbalanced : &left_out->cut);
     return *left_out;
 }

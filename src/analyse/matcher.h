@@ -33,6 +33,7 @@ struct phases_left_out {
     uint64_t unbalanced; /* a beginning or an end that the program never matched */
     uint64_t cut;        /* one end fell where the trace has no records */
     uint64_t too_deep;   /* past one of the limits above */
+    uint64_t unfinished; /* concurrent, and under way at the end, which is no mistake */
 };
 
 struct matcher *matcher_new(const struct trace *trace, struct span_listener listener);

@@ -67,7 +67,8 @@ struct status_chunk {
     uint64_t writer_ns;
     uint64_t flags;
     uint64_t cell_chunks; /* how many live ones are in use */
-    uint64_t latest;      /* which of the clocks is whole */
+    uint64_t sealed_pieces;
+    uint64_t latest; /* which of the clocks is whole */
     struct clock_pair clocks[2];
 };
 
@@ -79,7 +80,7 @@ struct cells_chunk {
 /* Flight mode gives pauses and phases rings of their own, so that events cannot evict them. */
 enum lane { LANE_EVENTS, LANE_PHASES, LANE_PAUSES, LANE_COUNT };
 
-/* Types, strings, labels and thread names. */
+/* Types, strings, labels, thread names, and changes in what is recorded. */
 #define DEFINITIONS_STREAM 0
 
 /* A run of one stream's records. */
@@ -110,7 +111,7 @@ enum record_number {
     RECORD_THREAD_NAME = 5,  /* thread, number of a string */
     RECORD_THREAD = 6,       /* thread: who writes this stream from here on */
     RECORD_OVERHEAD = 7,     /* nanoseconds */
-    RECORD_RECORDING = 8,    /* running, phases on */
+    RECORD_RECORDING = 8,    /* thread, running, phases on */
     RECORD_SAMPLE = 9,       /* untimed: cell, total so far */
     RECORD_FIRST_DECLARED = 32,
     RECORD_NUMBER_LIMIT = 1 << 14,

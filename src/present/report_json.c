@@ -148,6 +148,7 @@ static void put_phases(json_object *report, const struct summary *summary) {
     put_unless_zero(left_out, "unbalanced", summary->left_out.unbalanced);
     put_unless_zero(left_out, "cut", summary->left_out.cut);
     put_unless_zero(left_out, "too_deep", summary->left_out.too_deep);
+    put_unless_zero(left_out, "unfinished", summary->left_out.unfinished);
     put(report, "phases_left_out", left_out);
 }
 

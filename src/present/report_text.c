@@ -164,6 +164,11 @@ static void print_phases(const struct summary *summary, FILE *out) {
     }
     table_finish(table, out);
     print_rest(out, hidden);
+    if (summary->left_out.unfinished) {
+        layout_paragraph(out, 2, 2,
+                         "Concurrent phases still under way at the end, and left out: %" PRIu64,
+                         summary->left_out.unfinished);
+    }
 }
 
 static void print_collections(const struct collections *collections, FILE *out) {

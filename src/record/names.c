@@ -92,15 +92,6 @@ tmk_string tmk_intern(const char *text) {
     return name ? name->string : 0;
 }
 
-/* Dates the untimed events that follow, which would otherwise sort before the new label. */
-static void date_next_records(void) {
-    if (tmk_session.opened) {
-        tmk_record_locked(LANE_EVENTS,
-                          &(struct draft){record_header(RECORD_THREAD, VARIANT_TIMED, 1),
-                                          &tmk_self.identity, NULL});
-    }
-}
-
 void tmk_label(const void *address, const char *text) {
     const tmk_string string = tmk_intern(text);
     const uint64_t word = (uintptr_t)address;
@@ -115,7 +106,7 @@ void tmk_label(const void *address, const char *text) {
     if (label) {
         STORE(label->string, string);
         announce_label(label);
-        date_next_records();
+        tmk_record_the_time();
     }
     tmk_finish(&section);
 }

@@ -80,37 +80,31 @@ static inline __attribute__((always_inline)) void put(enum lane lane, const stru
     put_in_section(lane, draft);
 }
 
+static void put_in_lane(enum lane lane, const struct draft *draft) { put(lane, draft); }
+
 /* Readers merge a thread's lanes by time. So a record in another lane is made strictly later than
    those before it, and a timed record dates the untimed ones after it. */
-static void put_across_lanes(void (*put_one)(enum lane, const struct draft *), enum lane lane,
-                             const struct draft *draft) {
+void tmk_record(enum lane lane, const struct draft *draft) {
+    if (lane == LANE_EVENTS || !LOAD(tmk_session.settings.flight)) {
+        put(LANE_EVENTS, draft);
+        return;
+    }
     for (const uint64_t before = clock_ticks(); clock_ticks() == before;) {
     }
-    put_one(lane, draft);
+    put_in_lane(lane, draft);
     const struct draft dater = thread_record();
-    put_one(LANE_EVENTS, &dater);
+    put_in_lane(LANE_EVENTS, &dater);
 }
 
-static void put_unlocked(enum lane lane, const struct draft *draft) { put(lane, draft); }
-
-void tmk_record(enum lane lane, const struct draft *draft) {
-    if (lane != LANE_EVENTS && LOAD(tmk_session.settings.flight)) {
-        put_across_lanes(put_unlocked, lane, draft);
-    } else {
-        put_unlocked(LANE_EVENTS, draft);
-    }
-}
-
-void tmk_record_locked(enum lane lane, const struct draft *draft) {
-    if (lane != LANE_EVENTS && tmk_session.settings.flight) {
-        put_across_lanes(put_locked, lane, draft);
-    } else {
-        put_locked(LANE_EVENTS, draft);
+void tmk_record_the_time(void) {
+    if (tmk_session.opened) {
+        const struct draft dater = thread_record();
+        put_locked(LANE_EVENTS, &dater);
     }
 }
 
 void tmk_emit_slowly_(uint32_t header, const uint64_t *fields) {
-    put_unlocked(LANE_EVENTS, &(struct draft){header, fields, NULL});
+    put_in_lane(LANE_EVENTS, &(struct draft){header, fields, NULL});
 }
 
 void tmk_emit_with_strings_(uint32_t header, const struct tmk_value_ *values) {

@@ -118,6 +118,7 @@ static int append_status(enum chunk_kind kind) {
                           now->writer_ns,
                           now->flags,
                           now->cell_chunks,
+                          now->sealed_pieces,
                           now->latest,
                           {now->clocks[0], now->clocks[1]}}};
     sealing.lost_written = chunk.status.lost;
@@ -183,6 +184,7 @@ static int seal(struct buffer *buffer, bool exclusive) {
         tmk_output_append(&workspace->header, CHUNK_RECORDS, sizeof workspace->records + size);
     tmk_lock();
 
+    tmk_status()->sealed_pieces += !error;
     if (!error && !exclusive && buffer->rest.stream == piece.stream &&
         buffer->rest.position == piece.position) {
         buffer->rest = piece_after(piece, words, count);

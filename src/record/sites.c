@@ -2,7 +2,9 @@
 
 #include "record/arena.h"
 #include "record/clock.h"
+#include "record/definitions.h"
 #include "record/records.h"
+#include "record/threads.h"
 #include "record/types.h"
 
 struct kind {
@@ -176,10 +178,9 @@ static void record_switch(uint64_t flags) {
         tmk_session.start = tmk_clock_pair(); /* the trace will say that it began in this state */
         return;
     }
-    const uint64_t fields[] = {!(flags & PROCESS_PAUSED), !flags};
-    tmk_record_locked(
-        LANE_PAUSES,
-        &(struct draft){record_header(RECORD_RECORDING, VARIANT_TIMED, 2), fields, NULL});
+    const uint64_t fields[] = {tmk_thread_identity(), !(flags & PROCESS_PAUSED), !flags};
+    tmk_define(&(struct draft){record_header(RECORD_RECORDING, VARIANT_TIMED, 3), fields, NULL});
+    tmk_record_the_time();
 }
 
 /* Switches `kind`, or all recording if that is NULL. */

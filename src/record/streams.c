@@ -76,10 +76,12 @@ static struct buffer *next_in_ring(struct stream *stream, size_t words) {
         return fits ? oldest : NULL;
     }
     stream->ring_bytes += added->bytes;
-    added->next = !newest ? added : grows ? oldest : oldest->next;
-    if (newest) {
-        newest->next = added;
+    added->next = added;
+    if (!oldest) {
+        return added;
     }
+    added->next = grows ? oldest : oldest->next;
+    newest->next = added;
     if (!grows) {
         stream->ring_bytes -= oldest->bytes;
         tmk_buffer_recycle(oldest);

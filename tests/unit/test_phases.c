@@ -68,7 +68,7 @@ TEST(concurrent_phases_nest_in_nothing) {
 }
 
 TEST(unbalanced_phases_are_left_out_once) {
-    check("1-a 2-C 10+P 20-P 30+C", "P 1/10/10; pauses 1/10, union 10 of 100; out 3/0/0");
+    check("1-a 2-C 10+P 20-P 30+a", "P 1/10/10; pauses 1/10, union 10 of 100; out 3/0/0");
     check("10+P 12+a 20-P 25-a", "P 1/10/10; pauses 1/10, union 10 of 100; out 1/0/0");
     check("10+P 12+a 13>b 20-P", "P 1/10/10; pauses 1/10, union 10 of 100; out 2/0/0");
 }
@@ -100,6 +100,13 @@ TEST(overwritten_time_is_not_recorded_time) {
     trace->pauses_from_ns = 20;
     trace->phases_from_ns = 50;
     check_trace(trace, "P 1/10/-1, P2 1/10/8, .a 1/2/2; pauses 2/20, union 20 of 80; out 0/1/0");
+}
+
+TEST(a_concurrent_phase_may_be_under_way_at_the_end) {
+    struct summary *summary = fake_summarise(trace_of("10+P 20-P 30+C"));
+    assert_int_equal(summary->left_out.unfinished, 1);
+    assert_int_equal(summary->left_out.unbalanced + summary->left_out.cut, 0);
+    fake_free(summary);
 }
 
 TEST(nesting_past_the_limit_is_counted) {
@@ -176,6 +183,7 @@ int main(void) {
         cmocka_unit_test(paused_time_is_not_recorded_time),
         cmocka_unit_test(an_unclosed_trace_cuts_open_phases),
         cmocka_unit_test(overwritten_time_is_not_recorded_time),
+        cmocka_unit_test(a_concurrent_phase_may_be_under_way_at_the_end),
         cmocka_unit_test(nesting_past_the_limit_is_counted),
         cmocka_unit_test(a_full_tree_still_counts_by_name),
         cmocka_unit_test(the_longest_pauses_keep_their_own_phases),

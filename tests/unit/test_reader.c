@@ -206,7 +206,7 @@ TEST(flight_mode_drops_what_other_threads_have_overwritten) {
     struct fake_file file = declare(PROCESS_FLIGHT);
     add(&file, PAUSE, VARIANT_TIMED, 10);
     add(&file, PAUSE, VARIANT_END, 11);
-    fake_record(&file, RECORD_RECORDING, VARIANT_TIMED, WORDS(12, 1, 1), NULL);
+    fake_record(&file, RECORD_RECORDING, VARIANT_TIMED, WORDS(12, 7, 1, 1), NULL);
     add(&file, PAUSE, VARIANT_TIMED, 25);
     fake_piece(&file, CHUNK_RECORDS, (struct piece){.stream = 1, .lane = 2, .thread = 7});
     add(&file, PHASE, VARIANT_TIMED, 26);
@@ -257,7 +257,7 @@ TEST(counters_of_an_open_trace_are_exact_or_dated_or_left_out) {
 static struct fake_file make_one_of_each(void) {
     struct fake_file file = declare(PROCESS_PAUSED);
     for (uint32_t stream = 1; stream <= 2; stream++) {
-        fake_record(&file, RECORD_RECORDING, VARIANT_TIMED, WORDS(1, 1, 1), NULL);
+        fake_record(&file, RECORD_RECORDING, VARIANT_TIMED, WORDS(1, stream, 1, 1), NULL);
         add(&file, PAUSE, VARIANT_TIMED, 2);
         fake_record(&file, NOTE, VARIANT_TIMED, WORDS(3, 1, 1), "some text");
         fake_record(&file, GAUGE, VARIANT_TIMED, WORDS(4, 5), NULL);

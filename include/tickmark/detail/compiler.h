@@ -46,7 +46,7 @@
 #define TMK_STRICT_(statement)                                                                     \
     _Pragma("GCC diagnostic push")                                                                 \
     _Pragma("GCC diagnostic error \"-Wint-conversion\"")                                           \
-    statement;                                                                                     \
+    statement; /* NOLINT(bugprone-macro-parentheses) */                                            \
     _Pragma("GCC diagnostic pop")
 #endif
 

@@ -63,8 +63,8 @@ TMK_END_C_
 #define TMK_TYPE_i64 (int64_t, tmk_from_signed_, "i64", "i64", 0, 1)
 #define TMK_TYPE_f64 (double, tmk_from_real_, "f64", "f64", 0, 1)
 #define TMK_TYPE_bool (bool, tmk_from_unsigned_, "bool", "bool", 0, 1)
-#define TMK_TYPE__Bool TMK_TYPE_bool /* what C's `bool` has become by the time that it gets here   \
-                                      */
+/* C's `bool` has become this by the time that it gets here. */
+#define TMK_TYPE__Bool TMK_TYPE_bool
 #define TMK_TYPE_bytes (uint64_t, tmk_from_unsigned_, "bytes", "bytes", 0, 1)
 #define TMK_TYPE_ptr (const void *, tmk_from_pointer_, "ptr", "ptr", 0, 0)
 #define TMK_TYPE_addr (uintptr_t, tmk_from_unsigned_, "addr", "addr", 0, 0)

@@ -115,6 +115,10 @@ static bool decode(struct decoder *decoder, const struct meaning *meaning, const
         return decode_label(decoder, record_fields(words), record);
     case ROLE_THREAD_NAME:
         return decode_thread_name(decoder, record_fields(words), record);
+    case ROLE_RECORDING:
+        record->thread = decoder_thread(decoder, record_fields(words)[0]);
+        record->values = (const union value *)record_fields(words) + 1;
+        return true;
     case ROLE_COUNTER:
         return decode_sample(decoder, record_fields(words), record);
     default:

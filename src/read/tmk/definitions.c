@@ -49,7 +49,7 @@ static void define_all_built_in(struct definitions *definitions) {
                            ROLE_OVERHEAD, "overhead", "The thread did the recorder's work");
     record_type_add_field(type, "nanoseconds", FIELD_NANOSECONDS);
 
-    type = define_built_in(definitions, record_header(RECORD_RECORDING, VARIANT_TIMED, 2),
+    type = define_built_in(definitions, record_header(RECORD_RECORDING, VARIANT_TIMED, 3),
                            ROLE_RECORDING, "recording", "Recording was paused or resumed");
     record_type_add_field(type, "running", FIELD_BOOLEAN);
     record_type_add_field(type, "phases", FIELD_BOOLEAN);

@@ -45,6 +45,7 @@ static void add_sealed_piece(struct indexer *indexer, const struct chunk *chunk,
     GArray *pairs = indexer->index->clock_pairs;
     const bool is_whole = records->piece.check == piece_check(&records->piece);
     if (is_whole) {
+        indexer->index->sealed_pieces++;
         add_piece(indexer, chunk, &records->piece);
     } else if (chunk_file_load(indexer->file, chunk, sizeof *records)) {
         chunk_file_note_damage(indexer->file, chunk);
@@ -70,6 +71,7 @@ static void merge_status(struct chunk_index *index, const struct status_chunk *s
     index->status.lost = MAX(index->status.lost, status->lost);
     index->status.writer_ns = MAX(index->status.writer_ns, status->writer_ns);
     index->status.cell_chunks = MAX(index->status.cell_chunks, status->cell_chunks);
+    index->status.sealed_pieces = MAX(index->status.sealed_pieces, status->sealed_pieces);
     index->status.flags |= status->flags;
     g_array_append_val(index->clock_pairs, status->clocks[status->latest & 1]);
 }

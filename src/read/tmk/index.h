@@ -22,6 +22,7 @@ struct chunk_index {
     struct clock_pair end;
     bool status_is_current;     /* it comes from the end chunk or from a live one */
     struct status_chunk status; /* its clocks are not used */
+    uint64_t sealed_pieces;     /* that were found */
 
     GArray *pieces;      /* of struct piece_entry: by stream, the sealed first, then by position */
     GArray *clock_pairs; /* of struct clock_pair: a sample, in no order */

@@ -93,14 +93,14 @@ static uint64_t first_thread(const struct chunk_index *index) {
     return index->process.pid;
 }
 
-/* Once pauses have been overwritten, so may the record that undid these settings. */
-static void add_first_settings(struct reader *reader, const struct trace *trace) {
+static void add_first_settings(struct reader *reader) {
     const uint64_t flags = reader->index.process.flags;
-    if (flags & (PROCESS_PAUSED | PROCESS_PHASES_OFF) && !trace->pauses_from_ns) {
+    if (flags & (PROCESS_PAUSED | PROCESS_PHASES_OFF)) {
         uint64_t *words = reader->first_settings;
-        words[0] = record_header(RECORD_RECORDING, VARIANT_TIMED, 2);
-        words[2 + RECORDING_RUNNING] = !(flags & PROCESS_PAUSED);
-        uint32_t thread = decoder_thread(reader->decoder, first_thread(&reader->index));
+        words[0] = record_header(RECORD_RECORDING, VARIANT_TIMED, 3);
+        words[2] = first_thread(&reader->index);
+        words[3 + RECORDING_RUNNING] = !(flags & PROCESS_PAUSED);
+        uint32_t thread = NO_THREAD;
         decoder_add(reader->decoder, words, 0, &thread);
     }
 }
@@ -118,7 +118,7 @@ static size_t read_batch(struct trace *trace, const struct record **batch) {
     decoder_empty(reader->decoder);
     if (!reader->started) {
         reader->started = true;
-        add_first_settings(reader, trace);
+        add_first_settings(reader);
     }
     merge_fill(reader->merge);
     if (!reader->decoder->count && !reader->finished) {

@@ -11,7 +11,7 @@ struct reader {
     struct definitions *definitions;
     struct decoder *decoder;
     struct merge *merge;
-    uint64_t first_settings[4]; /* a recording record, made from the process chunk */
+    uint64_t first_settings[5]; /* a recording record, made from the process chunk */
     bool started;
     bool finished;
 };

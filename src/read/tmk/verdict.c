@@ -31,8 +31,10 @@ static void warn_of_file(const struct reader *reader, struct trace *trace) {
 static void warn_of_records(const struct reader *reader, struct trace *trace) {
     const struct merge_facts *facts = merge_facts(reader->merge);
     const struct decoder *decoder = reader->decoder;
+    const struct chunk_index *index = &reader->index;
     if (!trace->warnings->len &&
-        (!reader->index.has_process || (facts->gaps && !trace->lost_events))) {
+        (!index->has_process || index->sealed_pieces < index->status.sealed_pieces ||
+         (facts->gaps && !trace->lost_events))) {
         trace_warn(trace, "The file is damaged: parts of it are missing. The rest was read.");
     }
     if (reader->definitions->missing || decoder->missing_strings) {
