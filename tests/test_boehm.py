@@ -33,7 +33,8 @@ class Run:
         assert self.report["phases"]["mark"]["count"] == len(self.logged(r"^--> Marking for"))
         assert self.report["phases"]["reclaim"]["count"] == len(heaps)
         assert self.report["complete"] and self.report["lost_events"] == 0
-        assert not self.report.get("warnings")
+        warnings = self.report.get("warnings", [])
+        assert all("small steps within incremental_mark" in warning for warning in warnings)
 
 
 @pytest.fixture
@@ -126,7 +127,7 @@ def test_reasons_and_heap_size(run, host):
     heap = int(result.logged(r"^GC #\d+ freed .* heap (\d+) KiB")[0])
     assert result.collections[0]["heap_bytes"] == heap * 1024
     assert "max_live_bytes" not in result.report
-    assert "too low" not in result.stderr
+    assert "warnings" not in result.report
 
 
 def test_the_hosts_callback_still_runs(run, host):
@@ -148,7 +149,7 @@ def test_marking_in_steps(run, host):
     assert result.report["phases"]["incremental_mark"]["count"] > 0
     assert result.report["pauses"]["count"] > result.report["collections"]
     assert result.reasons()[-1] == "explicit"
-    assert "the collector's share is too low" in result.stderr
+    assert "the collector's share is too low" in result.report["warnings"][0]
 
 
 def test_collections_on_several_threads(run, host, tickmark):
@@ -203,4 +204,5 @@ def test_libgc_called_only_through_dlsym(run, loader):
 
 def test_a_replaced_callback_is_owned_up_to(run, loader):
     calls = ["GC_init", "-", "GC_set_on_collection_event", "-"] + ["GC_gcollect", "-"] * 2
-    assert "its last 2 collections are missing" in run(loader, "libgc.so.1", *calls).stderr
+    [warning] = run(loader, "libgc.so.1", *calls).report["warnings"]
+    assert "its last 2 collections are missing" in warning

@@ -65,6 +65,7 @@ def test_every_call_keeps_errno_while_its_own_calls_fail(build, trace, settings)
     assert os.strerror(errno.EFBIG) in result.stderr
 
 
+@pytest.mark.unsanitized("TSan takes checking a descriptor that the host closes for a race")
 @under("default", "no_writer", "private")
 def test_a_host_that_closes_every_descriptor(build, tickmark, trace, settings):
     own = trace.with_name("the host's file")

@@ -34,7 +34,8 @@ def test_the_writer_does_not_outlive_pthread_exit_in_main(build, record, tickmar
 
 @under("default", "no_writer")
 def test_no_call_is_a_cancellation_point(build, record, tickmark, settings):
-    trace = record(build("threads"), "cancelled", **settings)
+    # ASan trips over the stack that a cancellation leaves when it takes down its signal stack.
+    trace = record(build("threads"), "cancelled", ASAN_OPTIONS="use_sigaltstack=0", **settings)
     assert runs(tickmark.dump(trace)) == {0: [range(1)], 1: [range(50001)]}
 
 

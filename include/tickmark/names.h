@@ -25,12 +25,17 @@ TMK_API_ void tmk_thread_name(const char *text);
 /* Records a moment in the application, such as "cache warmed". Its kind is `mark`. */
 TMK_API_ void tmk_mark(const char *text);
 
+/* Gives every report of this trace a warning, such as "The lazy sweep is not measured." Saying the
+   same again adds nothing. */
+TMK_API_ void tmk_warning(const char *sentence);
+
 TMK_END_C_
 
 #if TMK_LEVEL == 0
 #define tmk_intern(text) TMK_NEVER_VALUE_(tmk_string, tmk_intern(text))
 #define tmk_label(address, text) TMK_NEVER_(tmk_label(address, text))
 #define tmk_thread_name(text) TMK_NEVER_(tmk_thread_name(text))
+#define tmk_warning(sentence) TMK_NEVER_(tmk_warning(sentence))
 #define tmk_mark(text) TMK_NEVER_(tmk_mark(text))
 #endif
 

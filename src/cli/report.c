@@ -51,5 +51,5 @@ int report_command(int count, char **arguments) {
         }
     }
     const char *path = arguments_file(count, arguments, &error);
-    return path && summarise_file_with(path, print, stdout, &error) ? STATUS_FINE : complain(error);
+    return path && summarise_file(path, print, stdout, &error) ? STATUS_FINE : complain(error);
 }

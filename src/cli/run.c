@@ -77,28 +77,10 @@ static void explain_silence(const struct run *run, const GError *obstacle) {
         fprintf(stderr, "tickmark: %s is not a trace of this run\n", run->output);
 }
 
-static bool marked_in_steps(const struct summary *summary) {
-    const GPtrArray *rows = summary->phases.by_name.rows;
-    for (guint i = 0; i < rows->len; i++) {
-        const struct phase_row *row = rows->pdata[i];
-        if (row->times.count > 0 && g_str_equal(row->name, "incremental_mark"))
-            return true;
-    }
-    return false;
-}
-
-static void print_summary(const struct summary *summary, FILE *out) {
-    report_print_text(summary, out);
-    if (marked_in_steps(summary))
-        fputs("\ntickmark: libgc does not announce the small steps within incremental_mark. They\n"
-              "  count as the program's time, so the collector's share is too low.\n",
-              out);
-}
-
 static void summarise_one(const struct run_trace *trace) {
     g_autoptr(GError) error = NULL;
     fputc('\n', stderr);
-    if (!summarise_file_with(trace->path, print_summary, stderr, &error))
+    if (!summarise_file(trace->path, report_print_text, stderr, &error))
         say(error->message);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "cli/progress.h"
-#include "present/report.h"
 #include "read/open.h"
 
 #include <errno.h>
@@ -18,7 +17,7 @@ static struct summary *read_summary(struct trace *trace, struct progress *progre
     return summary;
 }
 
-bool summarise_file_with(const char *path, summary_printer *print, FILE *out, GError **error) {
+bool summarise_file(const char *path, summary_printer *print, FILE *out, GError **error) {
     struct progress progress = progress_start();
     const struct read_options options = {
         .only_count_events = true, .on_progress = progress_update, .context = &progress};
@@ -33,8 +32,4 @@ bool summarise_file_with(const char *path, summary_printer *print, FILE *out, GE
     summary_free(summary);
     trace_free(trace);
     return written;
-}
-
-bool summarise_file(const char *path, FILE *out, GError **error) {
-    return summarise_file_with(path, report_print_text, out, error);
 }

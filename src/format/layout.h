@@ -113,6 +113,7 @@ enum record_number {
     RECORD_OVERHEAD = 7,     /* nanoseconds */
     RECORD_RECORDING = 8,    /* thread, running, phases on */
     RECORD_SAMPLE = 9,       /* untimed: cell, total so far */
+    RECORD_WARNING = 15,     /* untimed: number of a string */
     RECORD_FIRST_DECLARED = 32,
     RECORD_NUMBER_LIMIT = 1 << 14,
 };

@@ -35,10 +35,13 @@ uint8_t *tmk_pack_slice_portably(uint8_t *out, const uint64_t *words, const uint
    spoilt ends it. */
 static struct packed_header find_columns(struct packer *packer, const uint64_t *words, size_t count,
                                          struct column_header *columns) {
+    const bool guessing = packer->one_type_prevails;
     size_t offset = 0;
     size_t records = 0;
     uint32_t column_count = 0;
     while (offset < count) {
+        /* Another processor wrote the buffer, and each load here waits for the one before. */
+        __builtin_prefetch((const char *)(words + offset) + 1024);
         const uint64_t header = words[offset];
         const size_t length = header_words(header);
         if (length - 1 >= count - offset) {
@@ -59,10 +62,15 @@ static struct packed_header find_columns(struct packer *packer, const uint64_t *
             columns[*known - 1].tail_bytes += header_tail_bytes(header);
         }
         const uint16_t column = *known - 1;
-        columns[column].records++;
-        packer->order[records] = column;
-        packer->offsets[records++] = (uint16_t)offset;
-        offset += length;
+        /* Guessing that the header repeats frees the next load from waiting for this one. */
+        const size_t run_start = records;
+        do {
+            packer->order[records] = column;
+            packer->offsets[records++] = (uint16_t)offset;
+            offset += length;
+        } while (guessing && offset + length <= count && words[offset] == header &&
+                 !header_tail_bytes(header));
+        columns[column].records += (uint32_t)(records - run_start);
     }
     struct packed_header packed = {(uint32_t)offset, (uint32_t)records, column_count, 0};
     while (column_count > 1u << packed.order_bits) {
@@ -130,9 +138,11 @@ size_t tmk_pack(struct packer *packer, slice_packer *pack_slice, const uint64_t 
     *packed = find_columns(packer, words, count, columns);
     const uint16_t *offsets = sort_by_column(packer, packed, columns);
     uint8_t *next = pack_order(packer, packed, (uint8_t *)(columns + packed->columns));
+    packer->one_type_prevails = false;
     for (struct column_header *column = columns; column < columns + packed->columns; column++) {
         next = pack_column(column, pack_slice, words, offsets, next);
         offsets += column->records;
+        packer->one_type_prevails |= column->records >= packed->records - packed->records / 16;
         packer->column_by_type[column->header >> 16] = 0;
     }
     memset(next, 0, sizeof(uint64_t));

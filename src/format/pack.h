@@ -26,6 +26,7 @@ struct packer {
     uint16_t offsets[PIECE_WORD_LIMIT];
     uint16_t offsets_by_column[PIECE_WORD_LIMIT];
     uint16_t column_ends[PIECE_WORD_LIMIT];
+    bool one_type_prevails; /* in the piece before; it changes the speed, and not the bytes */
 };
 
 /* Returns the size of what it put in `out`, a multiple of 8. `out` is aligned to 8 bytes. */

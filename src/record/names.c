@@ -10,6 +10,7 @@
 struct name {
     struct entry entry;
     tmk_string string;
+    uint32_t warned_generation; /* the last trace that has the text as a warning */
 };
 
 static struct table strings;
@@ -73,9 +74,9 @@ tmk_string tmk_label_of(uint64_t address) {
     return label ? LOAD(label->string) : 0;
 }
 
-tmk_string tmk_intern(const char *text) {
+static struct name *intern(const char *text) {
     if (!text) {
-        return 0;
+        return NULL;
     }
     const struct slice key = {text, strnlen(text, TMK_STRING_LIMIT + 1)};
     struct name *name = tmk_table_find(&strings, key);
@@ -89,7 +90,27 @@ tmk_string tmk_intern(const char *text) {
         }
         tmk_finish(&section);
     }
+    return name;
+}
+
+tmk_string tmk_intern(const char *text) {
+    const struct name *name = intern(text);
     return name ? name->string : 0;
+}
+
+void tmk_warning(const char *sentence) {
+    struct name *name = LOAD(tmk_session.running) ? intern(sentence) : NULL;
+    struct section section;
+    if (!name || LOAD(name->warned_generation) == LOAD(tmk_session.generation) ||
+        !tmk_enter(&section)) {
+        return;
+    }
+    if (tmk_session_open() && name->warned_generation != tmk_session.generation) {
+        STORE(name->warned_generation, tmk_session.generation);
+        tmk_define(&(struct draft){record_header(RECORD_WARNING, VARIANT_UNTIMED, 1),
+                                   &(uint64_t){name->string}, NULL});
+    }
+    tmk_finish(&section);
 }
 
 void tmk_label(const void *address, const char *text) {

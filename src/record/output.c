@@ -106,14 +106,14 @@ static int write_in_sequence(const void *bytes, size_t size) {
     return output.broken;
 }
 
-int tmk_output_append(struct chunk_header *header, enum chunk_kind kind, size_t size) {
-    *header = tmk_chunk_header(kind, header + 1, size);
-    size += sizeof *header;
-    if (output.sink != SINK_FILE) {
-        return noted(write_in_sequence(header, size));
-    }
-    const uint64_t offset = __atomic_fetch_add(&output.end, size, __ATOMIC_RELAXED);
-    return noted(tmk_descriptor_write(checked_descriptor(), header, size, offset));
+uint64_t tmk_output_reserve(size_t size) {
+    return __atomic_fetch_add(&output.end, size, __ATOMIC_RELAXED);
+}
+
+int tmk_output_write(const void *chunks, size_t size, uint64_t offset) {
+    return noted(output.sink == SINK_FILE
+                     ? tmk_descriptor_write(checked_descriptor(), chunks, size, offset)
+                     : write_in_sequence(chunks, size));
 }
 
 static bool map(void *pages, size_t size, int descriptor, uint64_t offset) {

@@ -16,9 +16,11 @@ const char *tmk_output_name(void);
 
 static inline bool output_is_sequential(void) { return tmk_output_sink() > SINK_FILE; }
 
-/* Unlocked: fills in the header, which the payload follows, and appends both. Returns 0 or an errno
-   value; the first failure also prints a warning. A sequential sink takes one call at a time. */
-int tmk_output_append(struct chunk_header *header, enum chunk_kind kind, size_t size);
+/* Unlocked: takes the next bytes of the file, and writes whole chunks there. The write returns 0 or
+   an errno value; the first failure also prints a warning. A sequential output takes one write at a
+   time, and ignores the offset. */
+uint64_t tmk_output_reserve(size_t size);
+int tmk_output_write(const void *chunks, size_t size, uint64_t offset);
 
 /* Copies whole pages to the file, after `prefix`, and maps them from there. False if they stay
    private memory. */

@@ -55,7 +55,9 @@ static void sort(struct recent *recent) {
 static size_t copy_buffer(const struct buffer *buffer, struct piece *piece, uint64_t *copy) {
     const struct buffer_pages *pages = buffer->pages;
     const uint64_t check = LOAD(pages->piece.check);
-    *piece = pages->piece;
+    const struct piece *shown = &pages->piece;
+    *piece = (struct piece){LOAD(shown->stream), LOAD(shown->lane),   LOAD(shown->position),
+                            LOAD(shown->ticks),  LOAD(shown->thread), check};
     if (check != piece_check(piece) || piece->stream == DEFINITIONS_STREAM) {
         return 0;
     }

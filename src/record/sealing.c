@@ -1,8 +1,7 @@
 #include "record/sealing.h"
 
 #include "format/checksum.h"
-#include "format/pack.h"
-#include "record/clock.h"
+#include "record/batch.h"
 #include "record/definitions.h"
 #include "record/output.h"
 #include "record/section.h"
@@ -12,21 +11,10 @@
 
 #define PATIENCE_NS UINT64_C(1000000000)
 
-struct workspace {
-    struct workspace *next;
-    slice_packer *pack_slice;
-    struct packer packer;
-    uint64_t copy[PIECE_WORD_LIMIT + PACK_OVERRUN_WORDS];
-    struct chunk_header header;
-    struct records_chunk records;
-    uint8_t packed[PACKED_BYTE_LIMIT];
-};
-
 static struct sealing {
     struct buffer *first;
     struct buffer *last;
     size_t queued;
-    struct workspace *workspaces;
     unsigned writing; /* threads that are at the output, without the lock */
     unsigned waiting;
     uint32_t progress; /* counts finished writes */
@@ -104,7 +92,9 @@ static void end_turn(void) {
 
 static int append(struct chunk_header *header, enum chunk_kind kind, size_t size) {
     tmk_unlock();
-    const int error = tmk_output_append(header, kind, size);
+    *header = tmk_chunk_header(kind, header + 1, size);
+    size += sizeof *header;
+    const int error = tmk_output_write(header, size, tmk_output_reserve(size));
     tmk_lock();
     return error;
 }
@@ -136,16 +126,6 @@ int tmk_sealing_append(struct chunk_header *header, enum chunk_kind kind, size_t
 
 int tmk_sealing_append_status(enum chunk_kind kind) { return tmk_sealing_append(NULL, kind, 0); }
 
-static struct workspace *take_workspace(void) {
-    struct workspace *workspace = sealing.workspaces;
-    if (workspace) {
-        sealing.workspaces = workspace->next;
-    } else if ((workspace = tmk_os_reserve(sizeof *workspace))) {
-        workspace->pack_slice = tmk_best_slice_packer();
-    }
-    return workspace;
-}
-
 /* The piece that follows `words`. */
 static struct piece piece_after(struct piece piece, const uint64_t *words, size_t count) {
     for (size_t at = 0; at < count; at += header_words(words[at])) {
@@ -160,40 +140,38 @@ static struct piece piece_after(struct piece piece, const uint64_t *words, size_
     return piece;
 }
 
-/* Writes the words that no flush has. Unless the caller has the buffer to itself, it may be
-   refilled meanwhile, so they are copied first. */
-static int seal(struct buffer *buffer, bool exclusive) {
-    const size_t from = buffer->sealed;
-    const size_t count = (exclusive ? buffer->count : tmk_buffer_published(buffer, from)) - from;
-    struct workspace *workspace = count ? take_workspace() : NULL;
-    if (!workspace) {
-        return count ? ENOMEM : 0;
-    }
-    const uint64_t *words = buffer->pages->words + from;
-    if (!exclusive) {
-        words = memcpy(workspace->copy, words, count * sizeof *words);
-    }
-    struct piece piece = buffer->rest;
-    piece.check = piece_check(&piece);
-
+static void write_pieces(struct workspace *workspace, struct batch_piece *pieces, size_t count) {
     tmk_unlock();
-    workspace->records = (struct records_chunk){piece, tmk_clock_pair()};
-    const size_t size =
-        tmk_pack(&workspace->packer, workspace->pack_slice, words, count, workspace->packed);
-    const int error =
-        tmk_output_append(&workspace->header, CHUNK_RECORDS, sizeof workspace->records + size);
+    tmk_batch_write(workspace, pieces, count);
     tmk_lock();
-
-    tmk_status()->sealed_pieces += !error;
-    if (!error && !exclusive && buffer->rest.stream == piece.stream &&
-        buffer->rest.position == piece.position) {
-        buffer->rest = piece_after(piece, words, count);
-        buffer->sealed += count;
+    for (size_t index = 0; index < count; index++) {
+        tmk_status()->sealed_pieces += !pieces[index].error;
     }
-    workspace->next = sealing.workspaces;
-    sealing.workspaces = workspace;
     note_progress();
-    return error;
+}
+
+/* The words up to `end` that no flush has written. */
+static struct batch_piece unsealed(const struct buffer *buffer, size_t end) {
+    return (struct batch_piece){buffer->rest, buffer->pages->words + buffer->sealed,
+                                end - buffer->sealed, ENOMEM};
+}
+
+/* The buffer may be refilled while this writes, so its words are copied first. */
+static int seal_copy(struct buffer *buffer) {
+    struct batch_piece piece = unsealed(buffer, tmk_buffer_published(buffer, buffer->sealed));
+    struct workspace *workspace = piece.count ? tmk_workspace_take() : NULL;
+    if (!workspace) {
+        return piece.count ? ENOMEM : 0;
+    }
+    piece.words = memcpy(workspace->copy, piece.words, piece.count * sizeof *piece.words);
+    write_pieces(workspace, &piece, 1);
+    if (!piece.error && buffer->rest.stream == piece.piece.stream &&
+        buffer->rest.position == piece.piece.position) {
+        buffer->rest = piece_after(piece.piece, piece.words, piece.count);
+        buffer->sealed += piece.count;
+    }
+    tmk_workspace_give_back(workspace);
+    return piece.error;
 }
 
 static void count_as_lost(const struct buffer *buffer) {
@@ -210,40 +188,61 @@ static void count_as_lost(const struct buffer *buffer) {
 static void seal_preamble(void) {
     struct buffer *definitions = tmk_definitions_buffer();
     if (definitions && !definitions->live) {
-        seal(definitions, false);
+        seal_copy(definitions);
     }
     if (!tmk_status_is_live() && LOAD(tmk_status()->lost) != sealing.lost_written) {
         append_status(CHUNK_STATUS);
     }
 }
 
-static int seal_oldest(void) {
+static void release(struct buffer *buffer, bool failed) {
+    /* The live copy of definitions stays, so that one damaged chunk cannot cost all types. */
+    if (holds_definitions(buffer) || (failed && buffer->live && sealing.closing)) {
+        tmk_buffer_discard(buffer);
+        return;
+    }
+    if (failed) {
+        count_as_lost(buffer);
+    }
+    tmk_buffer_recycle(buffer);
+}
+
+/* Takes up to `most` buffers off the queue. */
+static int seal_oldest(size_t most) {
     if (!begin_turn()) {
         return 0;
     }
-    struct buffer *buffer = dequeue_after(NULL);
-    int error = 0;
-    if (buffer) {
-        seal_preamble();
-        error = seal(buffer, true);
-        /* The live copy of definitions stays, so that one damaged chunk cannot cost all types. */
-        if (holds_definitions(buffer) || (error && buffer->live && sealing.closing)) {
-            tmk_buffer_discard(buffer);
+    seal_preamble();
+    struct buffer *buffers[BATCH_PIECES];
+    struct batch_piece pieces[BATCH_PIECES];
+    size_t count = 0;
+    while (count < most && (buffers[count] = dequeue_after(NULL))) {
+        pieces[count] = unsealed(buffers[count], buffers[count]->count);
+        if (pieces[count].count) {
+            count++;
         } else {
-            if (error) {
-                count_as_lost(buffer);
-            }
-            tmk_buffer_recycle(buffer);
+            release(buffers[count], false);
         }
+    }
+    struct workspace *workspace = count ? tmk_workspace_take() : NULL;
+    if (workspace) {
+        write_pieces(workspace, pieces, count);
+        tmk_workspace_give_back(workspace);
+    }
+    int error = 0;
+    for (size_t index = 0; index < count; index++) {
+        release(buffers[index], pieces[index].error);
+        error = error ? error : pieces[index].error;
     }
     end_turn();
     return error;
 }
 
 static int drain(void) {
+    const size_t at_once = output_is_sequential() ? 1 : BATCH_PIECES;
     int first_error = 0;
-    for (size_t left = sealing.queued; left && sealing.queued; left--) {
-        const int error = seal_oldest();
+    for (size_t done = 0, all = sealing.queued; done < all && sealing.queued; done += at_once) {
+        const int error = seal_oldest(at_once);
         first_error = first_error ? first_error : error;
     }
     return first_error;
@@ -270,7 +269,7 @@ void tmk_sealing_relieve(size_t length, bool may_write) {
     while (sealing.queued > length && tmk_session.running) {
         tmk_section_works();
         if (may_write && !output_is_taken()) {
-            seal_oldest();
+            seal_oldest(1);
         } else if (!sealing.stalled) {
             const uint64_t now = tmk_os_nanoseconds(CLOCK_MONOTONIC);
             if (!deadline || progress != sealing.progress) {
@@ -291,7 +290,7 @@ static int flush_buffer(struct buffer *buffer, bool closing) {
     }
     int error = 0;
     if (buffer->state != BUFFER_IDLE && buffer->generation == tmk_session.generation) {
-        error = seal(buffer, false);
+        error = seal_copy(buffer);
         if (closing && error && !buffer->live) {
             count_as_lost(buffer);
         } else if (closing && !error && !holds_definitions(buffer)) {
@@ -331,4 +330,7 @@ int tmk_sealing_flush(bool closing) {
     return first_error;
 }
 
-void tmk_sealing_forked(void) { sealing = (struct sealing){0}; }
+void tmk_sealing_forked(void) {
+    sealing = (struct sealing){0};
+    tmk_workspaces_forked();
+}

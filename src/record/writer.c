@@ -27,7 +27,7 @@ static void *write_buffers(void *unused) {
             tmk_status()->writer_ns = tmk_os_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
             tmk_status_refresh_clock();
         }
-        if (tmk_sealing_queued() || !writer.working) {
+        if (tmk_sealing_queued() >= QUEUE_TO_WAKE || !writer.working) {
             continue;
         }
         STORE(writer.asleep, true);

@@ -34,6 +34,7 @@ int main(void) {
     tmk_thread_name("zebra thread");
     tmk_label(&collection, "zebra label");
     tmk_mark("zebra mark");
+    tmk_warning("A caveat.");
     allocate(16);
     if (TMK_ENABLED(zebra_numbers) && tmk_kind_is_set("zebra_kind"))
         TMK_EMIT(zebra_numbers, 1, 2, -3, 0.5, true, 6, &only_for_the_trace, 8, 1);

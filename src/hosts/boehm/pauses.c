@@ -84,8 +84,12 @@ static void give_up_marking(const struct libgc *libgc) {
         return;
     end_pause();
     thread.whole = false;
-    if (incremental)
+    if (incremental) {
+        tmk_warning(
+            "libgc does not announce the small steps within incremental_mark. They count as "
+            "the program's time, so the collector's share is too low.");
         TMK_BEGIN(incremental_mark);
+    }
     marking_incrementally = incremental;
 }
 

@@ -164,8 +164,7 @@ __attribute__((destructor)) static void own_up_to_missed_collections(void) {
         return;
     char text[128];
     snprintf(text, sizeof text,
-             "the program replaced libgc's event callback: its last %lu collections are missing",
+             "The program replaced libgc's event callback: its last %lu collections are missing.",
              (unsigned long)missed);
-    tmk_mark(text);
-    dprintf(STDERR_FILENO, "tickmark: %s\n", text);
+    tmk_warning(text);
 }

@@ -65,6 +65,7 @@ struct definitions *definitions_new(struct trace *trace) {
     struct definitions *definitions = g_new0(struct definitions, 1);
     definitions->trace = trace;
     definitions->strings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    definitions->warnings = g_ptr_array_new();
     definitions->cell_ranges = g_array_new(false, false, sizeof(struct cell_range));
     define_all_built_in(definitions);
     return definitions;
@@ -72,6 +73,7 @@ struct definitions *definitions_new(struct trace *trace) {
 
 void definitions_free(struct definitions *definitions) {
     g_hash_table_unref(definitions->strings);
+    g_ptr_array_unref(definitions->warnings);
     g_array_unref(definitions->cell_ranges);
     g_free(definitions);
 }
@@ -137,6 +139,9 @@ static bool add_string(struct definitions *definitions, const uint64_t *fields, 
     if (fields[0] > UINT32_MAX || !tail_take(&tail, fields[1], &text) || !text.bytes) {
         return false;
     }
+    if (g_hash_table_contains(definitions->strings, GUINT_TO_POINTER(fields[0]))) {
+        return true;
+    }
     struct string *string = g_malloc(sizeof *string + text.length);
     string->text = text;
     string->text.bytes = memcpy(string->bytes, text.bytes, text.length);
@@ -155,6 +160,14 @@ static bool switch_off(struct definitions *definitions, uint64_t number) {
     return true;
 }
 
+static bool add_warning(struct definitions *definitions, uint64_t number) {
+    const struct text *text = number ? definitions_string(definitions, number) : NULL;
+    if (text) {
+        g_ptr_array_add(definitions->warnings, (void *)text);
+    }
+    return text != NULL;
+}
+
 void definitions_add(struct definitions *definitions, const uint64_t *record) {
     const uint32_t shape = record_shape(record);
     const uint64_t *fields = record_fields(record);
@@ -165,6 +178,8 @@ void definitions_add(struct definitions *definitions, const uint64_t *record) {
         fine = add_string(definitions, fields, record_tail(record));
     } else if (shape == record_header(RECORD_SWITCHED_OFF, VARIANT_UNTIMED, 1)) {
         fine = switch_off(definitions, fields[0]);
+    } else if (shape == record_header(RECORD_WARNING, VARIANT_UNTIMED, 1)) {
+        fine = add_warning(definitions, fields[0]);
     }
     definitions->missing |= !fine;
 }

@@ -35,6 +35,7 @@ struct definitions {
     bool switched_off[RECORD_NUMBER_LIMIT];
     struct record_type *gap;
     GHashTable *strings;
+    GPtrArray *warnings;                /* of struct text: the program's own, in `strings` */
     GArray *cell_ranges;                /* of struct cell_range */
     uint16_t range_by_cell[CELL_LIMIT]; /* counted from 1 */
     bool missing;                       /* some definitions are lost or malformed */

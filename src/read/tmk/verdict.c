@@ -5,6 +5,8 @@
 /* Over less than this, the jitter of two clock pairs can pass 1% of the time between them. */
 enum { LEAST_MEASURED_NS = 10 * 1000 };
 
+enum { WARNINGS_SHOWN = 20 };
+
 static void warn_of_file(const struct reader *reader, struct trace *trace) {
     const struct chunk_file *file = &reader->file;
     const bool closed = reader->index.closed;
@@ -61,6 +63,16 @@ static void warn_of_clock(const struct reader *reader, struct trace *trace) {
     }
 }
 
+static void pass_on_warnings(const GPtrArray *texts, struct trace *trace) {
+    for (guint index = 0; index < MIN(texts->len, WARNINGS_SHOWN); index++) {
+        const struct text *text = texts->pdata[index];
+        trace_warn(trace, "%.*s", (int)text->length, text->bytes);
+    }
+    if (texts->len > WARNINGS_SHOWN) {
+        trace_warn(trace, "The program gave %u more warnings.", texts->len - WARNINGS_SHOWN);
+    }
+}
+
 void verdict_give(const struct reader *reader, struct trace *trace) {
     /* The gravest come first. */
     g_autoptr(GPtrArray) earlier = trace->warnings;
@@ -71,6 +83,7 @@ void verdict_give(const struct reader *reader, struct trace *trace) {
     trace->complete = !trace->warnings->len;
 
     warn_of_clock(reader, trace);
+    pass_on_warnings(reader->definitions->warnings, trace);
     if (reader->index.status.flags & STATUS_TOO_MANY_DECLARED) {
         trace_warn(trace, "The program declared more events, phases or counters than a trace can "
                           "hold. Those past the limit were not recorded.");
