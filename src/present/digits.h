@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum { DIGITS_ROOM = 32, EIGHT_DIGITS = 100000000 };
 
 #define DIGITS_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -48,7 +52,7 @@ static inline char *digits_write_up_to_four(char *out, uint64_t value) {
                         4 + (value < 10) + (value < 100) + (value < 1000));
 }
 
-static inline char *digits_write_unsigned(char *out, uint64_t value) {
+G_ALWAYS_INLINE static inline char *digits_write_unsigned(char *out, uint64_t value) {
     if (value < 10000) {
         return digits_write_up_to_four(out, value);
     }
@@ -70,6 +74,20 @@ static inline char *digits_write_signed(char *out, int64_t value) {
     return digits_write_unsigned(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+#ifdef __SSE2__
+
+static inline char *digits_write_hexadecimal(char *out, uint64_t value) {
+    const unsigned skipped = (unsigned)__builtin_clzll(value | 1) / 4;
+    const __m128i bytes = _mm_set_epi64x(0, (long long)__builtin_bswap64(value << 4 * skipped));
+    const __m128i digits = _mm_unpacklo_epi8(_mm_srli_epi64(bytes, 4), bytes) & _mm_set1_epi8(15);
+    const __m128i letters =
+        _mm_cmpgt_epi8(digits, _mm_set1_epi8(9)) & _mm_set1_epi8('a' - '0' - 10);
+    _mm_storeu_si128((__m128i *)out, _mm_add_epi8(digits | _mm_set1_epi8('0'), letters));
+    return out + 16 - skipped;
+}
+
+#else
+
 static inline char *digits_write_hexadecimal_half(char *out, uint32_t half, gboolean padded) {
     uint64_t digits = half;
     digits = (digits | digits << 16) & UINT64_C(0x0000ffff0000ffff);
@@ -87,6 +105,8 @@ static inline char *digits_write_hexadecimal(char *out, uint64_t value) {
     }
     return digits_write_hexadecimal_half(out, (uint32_t)value, upper != 0);
 }
+
+#endif
 
 /* A finite number, in a form that reads back as the same double and never as an integer. */
 char *digits_write_real(char *out, double value);
