@@ -20,10 +20,14 @@
 #ifndef TICKMARK_H
 #define TICKMARK_H
 
+#include <tickmark/blocks.h>
+#include <tickmark/calls.h>
 #include <tickmark/collector.h>
 #include <tickmark/counters.h>
 #include <tickmark/events.h>
+#include <tickmark/heap.h>
 #include <tickmark/names.h>
+#include <tickmark/places.h>
 #include <tickmark/phases.h>
 #include <tickmark/session.h>
 

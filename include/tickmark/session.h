@@ -27,6 +27,8 @@ struct tmk_config {
     void *context;               /* the first argument of `output` */
     size_t flight_bytes;         /* TICKMARK_FLIGHT_SIZE: each thread's ring; 512 KiB by default */
     unsigned options;            /* any of `enum tmk_option` */
+    uint32_t node_limit;         /* TICKMARK_NODE_LIMIT: of the call tree; a million by default */
+    const char *snapshots;       /* TICKMARK_SNAPSHOTS: see tmk_snapshot_is_due */
     uintptr_t reserved[8];       /* must be zero */
 };
 

@@ -22,12 +22,14 @@ enum chunk_kind {
     CHUNK_TOTALS = 3,  /* struct clock_pair, then the sum of each cell */
     CHUNK_STATUS = 4,  /* struct status_chunk */
     CHUNK_END = 5,     /* struct status_chunk */
+    CHUNK_TABLE = 6,   /* struct table_chunk, then words of the table */
 
     /* Live chunks change in place, so their payloads have no checksum. */
     CHUNK_LIVE = 0x100,
     CHUNK_LIVE_STATUS = 0x101, /* struct status_chunk */
     CHUNK_LIVE_BUFFER = 0x102, /* struct piece, then records up to a zero word */
     CHUNK_LIVE_CELLS = 0x103,  /* struct cells_chunk, padding, then one thread's cells */
+    CHUNK_LIVE_TABLE = 0x104,  /* struct table_chunk, then words of the table */
 };
 
 /* A chunk starts at a multiple of 8 bytes. */
@@ -60,6 +62,8 @@ struct process_chunk {
 enum status_flag {
     STATUS_PRIVATE_CELLS = 1,     /* some cells are in no live chunk */
     STATUS_TOO_MANY_DECLARED = 2, /* some declarations stayed off for lack of numbers or cells */
+    STATUS_HAS_TABLES = 4,        /* the trace has a call tree */
+    STATUS_PRIVATE_TABLES = 8,    /* some of which is in no live chunk */
 };
 
 struct status_chunk {
@@ -113,6 +117,11 @@ enum record_number {
     RECORD_OVERHEAD = 7,     /* nanoseconds */
     RECORD_RECORDING = 8,    /* thread, running, phases on */
     RECORD_SAMPLE = 9,       /* untimed: cell, total so far */
+    RECORD_PLACE = 10,       /* untimed: number, then as in `struct place_fields` */
+    RECORD_CODE = 11,        /* untimed: first cell, number of a place */
+    RECORD_ROW = 12,         /* untimed: site, and two figures */
+    RECORD_SNAPSHOT = 13,    /* number of rows before it, number of a string */
+    RECORD_SURVIVORS = 14,   /* number of rows before it */
     RECORD_WARNING = 15,     /* untimed: number of a string */
     RECORD_FIRST_DECLARED = 32,
     RECORD_NUMBER_LIMIT = 1 << 14,
@@ -120,8 +129,13 @@ enum record_number {
 
 #define FIELD_LIMIT 16
 #define FIXED_WORD_LIMIT (2 + FIELD_LIMIT)
-#define CELL_LIMIT 65536
+#define CELL_LIMIT (1u << 18)
 #define SIZE_BUCKET_COUNT 74
+#define LOG_BIN_COUNT 65
+#define CLASS_BIN_COUNT 33
+
+/* A code object has two cells: entries and bytes. These belong to no record. */
+enum { CELLS_OF_UNREGISTERED_CODE = 0, CELLS_OF_FURTHER_CODE = 2, FIRST_DECLARED_CELL = 4 };
 
 /* The word of a string field is its length, with these flags. Its bytes are in the record's tail.
  */

@@ -27,6 +27,48 @@ TMK_INLINE_ void tmk_add_(uint32_t cell, uint64_t amount) {
     }
 }
 
+/* Skips an addition that the compiler knows to be of 0. */
+TMK_INLINE_ void tmk_add_any_(uint32_t cell, uint64_t amount) {
+    if (!__builtin_constant_p(amount) || amount) {
+        tmk_add_(cell, amount);
+    }
+}
+
+TMK_INLINE_ uint32_t tmk_at_most_(uint64_t value, uint32_t most) {
+    return value < most ? (uint32_t)value : most;
+}
+
+TMK_INLINE_ uint32_t tmk_bit_length_(uint64_t value) {
+    return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
+}
+
+TMK_INLINE_ void tmk_class_add_(uint32_t cell, uint64_t admin, uint64_t goods, uint64_t slop) {
+    const uint64_t words = admin + goods + slop;
+    tmk_add_any_(cell, admin);
+    tmk_add_any_(cell + 1, goods);
+    tmk_add_any_(cell + 2, slop);
+    tmk_add_(cell + 3 +
+                 (words <= 16 ? (uint32_t)words : tmk_at_most_(12 + tmk_bit_length_(words - 1), 32)),
+             1);
+}
+
 TMK_END_C_
+
+#define TMK_ADD_TO_(site, ...)                                                                     \
+    do {                                                                                           \
+        (void)site##_is_counter_;                                                                  \
+        TMK_WHEN_ON_(1, site, tmk_add_(tmk_state_, __VA_ARGS__));                                  \
+    } while (0)
+
+#define TMK_DECLARE_CELLS_(site, class, name, group, identity, parameters, description)            \
+    TMK_SITE_(site, class "." name "." group identity,                                             \
+              class "\t" name "\tcounter\tgroup " group parameters "\n" description)
+
+/* The first cell is the sum, and `bin` picks among the counts after it. */
+#define TMK_OBSERVER_(site, bin)                                                                   \
+    TMK_INLINE_ void site##_observe_(uint32_t tmk_cell_, uint64_t tmk_value_) {                    \
+        tmk_add_any_(tmk_cell_, tmk_value_);                                                       \
+        tmk_add_(tmk_cell_ + 1 + (bin), 1);                                                        \
+    }
 
 #endif

@@ -1,0 +1,39 @@
+/* The side table, for hosts whose objects have no spare bits. It keeps each block's site and size
+   by address, and from them what is live at each site, now and at the peak.
+
+   Each call holds a lock on the 16 KiB around its address for a moment. So a collector must not
+   stop a thread inside one: make them under the allocator's lock, or between safepoints. If that
+   does happen, the other call is given up after a second, and counted. */
+#ifndef TICKMARK_BLOCKS_H
+#define TICKMARK_BLOCKS_H
+
+#include <tickmark/heap.h>
+
+TMK_BEGIN_C_
+
+/* `site` is from TMK_SITE_ALLOCATE. While the kind `heap` is off, new blocks are not entered, but
+   those in the table can still be moved and freed. */
+TMK_API_ void tmk_block_allocated(const void *address, tmk_site site, uint64_t bytes);
+TMK_API_ void tmk_block_moved(const void *from, const void *to);
+/* Call it before the address can be allocated again. NULL is ignored. */
+TMK_API_ void tmk_block_freed(const void *address);
+
+/* For collectors that never visit dead objects: frees each block for which `is_live` returns false,
+   and notes the others as TMK_SURVIVED does. `is_live` must not use the table. */
+typedef bool tmk_liveness_function(void *context, const void *address);
+TMK_API_ void tmk_blocks_sweep(tmk_liveness_function *is_live, void *context);
+
+/* Takes a whole snapshot from the table. `label` may be NULL. */
+TMK_API_ void tmk_blocks_snapshot(const char *label);
+
+TMK_END_C_
+
+#if TMK_LEVEL == 0
+#define tmk_block_allocated(...) TMK_NEVER_(tmk_block_allocated(__VA_ARGS__))
+#define tmk_block_moved(...) TMK_NEVER_(tmk_block_moved(__VA_ARGS__))
+#define tmk_block_freed(address) TMK_NEVER_(tmk_block_freed(address))
+#define tmk_blocks_sweep(...) TMK_NEVER_(tmk_blocks_sweep(__VA_ARGS__))
+#define tmk_blocks_snapshot(label) TMK_NEVER_(tmk_blocks_snapshot(label))
+#endif
+
+#endif
