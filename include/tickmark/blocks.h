@@ -1,5 +1,6 @@
 /* The side table, for hosts whose objects have no spare bits. It keeps each block's site and size
-   by address, and from them what is live at each site, now and at the peak.
+   by address, and from them what is live at each site, now and at the peak. It ignores all but
+   the low 48 bits of an address.
 
    Each call holds a lock on the 16 KiB around its address for a moment. So a collector must not
    stop a thread inside one: make them under the allocator's lock, or between safepoints. If that

@@ -1,5 +1,5 @@
-/* The call tree: a runtime reports its calls, and tickmark keeps an exact count for each path. Their
-   kind is `call`. None of this is for a signal handler that may interrupt it. */
+/* The call tree: a runtime reports its calls, and tickmark keeps an exact count for each path.
+   Their kind is `call`. None of this is for a signal handler that may interrupt it. */
 #ifndef TICKMARK_CALLS_H
 #define TICKMARK_CALLS_H
 

@@ -26,10 +26,12 @@ TMK_API_ tmk_object_type tmk_object_type_named(const char *name);
         tmk_result_;                                                                               \
     })
 
-/* Notes that an object survives the collection under way, and whether it is promoted. Any of the
-   collector's threads may do this, up to the collection's tmk_collection_record. */
+/* Notes that an object survives the collection under way, and whether it is promoted. The notes are
+   recorded by the same thread's tmk_collection_record. Other threads that help with a collection
+   call tmk_survivors_flush before that. */
 #define TMK_SURVIVED(site, bytes, promoted)                                                        \
     TMK_WHEN_ON_(1, tmk_site_tmk_heap, tmk_survived_(site, bytes, promoted))
+TMK_API_ void tmk_survivors_flush(void);
 
 /* Ask this wherever a snapshot could be taken, such as at each full collection. The answer follows
    TICKMARK_SNAPSHOTS: "always", "never", an interval such as "100ms", or by default "auto", an
@@ -50,6 +52,7 @@ TMK_END_C_
 
 #if TMK_LEVEL == 0
 #define tmk_object_type_named(name) TMK_NEVER_VALUE_(tmk_object_type, tmk_object_type_named(name))
+#define tmk_survivors_flush() ((void)0)
 #define tmk_snapshot_is_due() TMK_NEVER_VALUE_(bool, tmk_snapshot_is_due())
 #define tmk_snapshot_request() ((void)0)
 #define tmk_snapshot_begin(label) TMK_NEVER_(tmk_snapshot_begin(label))

@@ -1,5 +1,6 @@
 #include "format/declaration.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct slice tmk_slice_take(struct slice *rest, char separator) {
@@ -39,4 +40,46 @@ struct declaration tmk_declaration_parse(struct slice text) {
         declaration.field_count++;
     }
     return declaration;
+}
+
+struct slice tmk_declaration_parameter(const struct declaration *declaration, const char *name) {
+    for (struct slice rest = declaration->fields; rest.length;) {
+        const struct declared_field field = tmk_declaration_next_field(&rest);
+        if (tmk_slice_is(field.name, name)) {
+            return field.type;
+        }
+    }
+    return (struct slice){"", 0};
+}
+
+uint64_t tmk_declaration_number(const struct declaration *declaration, const char *name) {
+    const struct slice value = tmk_declaration_parameter(declaration, name);
+    char text[24] = "";
+    if (value.length < sizeof text) {
+        memcpy(text, value.bytes, value.length);
+    }
+    return strtoull(text, NULL, 0);
+}
+
+uint32_t tmk_declaration_cells(const struct declaration *declaration) {
+    static const struct {
+        const char *class;
+        uint32_t cells;
+    } classes[] = {{"counter", 1},
+                   {"total", 2},
+                   {"log_histogram", 1 + LOG_BIN_COUNT},
+                   {"class", 3 + CLASS_BIN_COUNT},
+                   {"sizes", SIZE_BUCKET_COUNT}};
+    for (size_t index = 0; index < sizeof classes / sizeof *classes; index++) {
+        if (tmk_slice_is(declaration->class, classes[index].class)) {
+            return classes[index].cells;
+        }
+    }
+    if (!tmk_slice_is(declaration->class, "histogram")) {
+        return 0;
+    }
+    const uint64_t bins = tmk_declaration_number(declaration, "bins");
+    return bins - 1 < LINEAR_BIN_LIMIT && tmk_declaration_number(declaration, "width")
+               ? 2 + (uint32_t)bins
+               : 0;
 }

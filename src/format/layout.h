@@ -131,6 +131,7 @@ enum record_number {
 #define FIXED_WORD_LIMIT (2 + FIELD_LIMIT)
 #define CELL_LIMIT (1u << 18)
 #define SIZE_BUCKET_COUNT 74
+#define LINEAR_BIN_LIMIT 1024
 #define LOG_BIN_COUNT 65
 #define CLASS_BIN_COUNT 33
 

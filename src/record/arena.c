@@ -37,7 +37,10 @@ void *tmk_arena_take(struct arena *arena, size_t bytes, size_t alignment) {
     return take_from(block, bytes, alignment);
 }
 
-void *tmk_allocate(size_t bytes) {
-    static struct arena inherited;
-    return tmk_arena_take(&inherited, bytes, sizeof(uint64_t));
+static struct arena inherited;
+
+void *tmk_allocate(size_t bytes) { return tmk_arena_take(&inherited, bytes, sizeof(uint64_t)); }
+
+void *tmk_allocate_apart(size_t bytes) {
+    return tmk_arena_take(&inherited, (bytes + APART - 1) / APART * APART, APART);
 }

@@ -4,6 +4,7 @@
 
 void tmk_collection_record(const struct tmk_collection *collection) {
     const uint32_t header = LOAD(tmk_own_sites[SITE_COLLECTION].state);
+    tmk_survivors_flush();
     if (!header || !collection) {
         return;
     }

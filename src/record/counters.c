@@ -101,13 +101,11 @@ int tmk_counters_write(struct clock_pair clock) {
     return error;
 }
 
-void tmk_counters_sample(void) {
+static void sample(uint64_t *last, size_t first, size_t end) {
     enum { AT_ONCE = 64 };
-    uint64_t *last = LOAD(last_samples);
-    const size_t cells = last ? tmk_types_cell_count() : 0;
-    for (size_t first = 0; first < cells; first += AT_ONCE) {
+    for (; first < end; first += AT_ONCE) {
         uint64_t sums[AT_ONCE];
-        const size_t count = cells - first < AT_ONCE ? cells - first : AT_ONCE;
+        const size_t count = end - first < AT_ONCE ? end - first : AT_ONCE;
         add_up(sums, first, count);
         for (size_t index = 0; index < count; index++) {
             if (LOAD(last[first + index]) != sums[index]) {
@@ -118,6 +116,23 @@ void tmk_counters_sample(void) {
             }
         }
     }
+}
+
+/* Takes the declared cells in runs, and steps over those of code objects between them. */
+void tmk_counters_sample(void) {
+    uint64_t *last = LOAD(last_samples);
+    size_t first = 0;
+    size_t end = 0;
+    const struct type *type = NULL;
+    for (uint32_t number = RECORD_FIRST_DECLARED;
+         last && number < RECORD_NUMBER_LIMIT && (type = tmk_type_numbered(number)); number++) {
+        if (type->cell_count && type->first_cell != end) {
+            sample(last, first, end);
+            first = end = type->first_cell;
+        }
+        end += type->cell_count;
+    }
+    sample(last, first, end);
 }
 
 void tmk_counters_close(void) {

@@ -132,6 +132,11 @@ bool tmk_os_is_after_birth(struct timespec wall_time) {
 
 const char *tmk_os_program_name(void) { return program_invocation_short_name; }
 
+void tmk_os_program_path(char *path, size_t size) {
+    const ssize_t length = readlink("/proc/thread-self/exe", path, size - 1);
+    path[length > 0 ? length : 0] = 0;
+}
+
 const char *tmk_os_setting(const char *name) {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;

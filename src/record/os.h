@@ -22,6 +22,8 @@ int tmk_os_start_thread(pthread_t *thread, void *(*function)(void *));
 uint64_t tmk_os_process_birth(uint64_t pid);
 bool tmk_os_is_after_birth(struct timespec wall_time);
 const char *tmk_os_program_name(void);
+/* Empty if there is no telling. */
+void tmk_os_program_path(char *path, size_t size);
 /* An environment variable, or NULL if it is empty or the program is privileged. */
 const char *tmk_os_setting(const char *name);
 const char *tmk_os_error_text(int error);

@@ -10,6 +10,9 @@
 #include "record/settings.h"
 #include "record/sites.h"
 #include "record/threads.h"
+#include "record/tree/blocks.h"
+#include "record/tree/places.h"
+#include "record/tree/trees.h"
 #include "record/types.h"
 #include "record/writer.h"
 
@@ -59,6 +62,7 @@ static void begin_trace(void) {
     tmk_session.opened = true;
     tmk_types_announce();
     tmk_names_announce();
+    tmk_places_announce();
     tmk_counters_cover();
     tmk_status_refresh_clock();
 }
@@ -94,7 +98,7 @@ static int begin_session(const struct tmk_config *config) {
     if (error || !(settings->path[0] || settings->output || settings->flight)) {
         return error;
     }
-    tmk_session.generation++;
+    STORE(tmk_session.generation, tmk_session.generation + 1);
     tmk_session.start = tmk_clock_pair();
     error = open_output(true);
     if (error && error != EEXIST) {
@@ -104,6 +108,8 @@ static int begin_session(const struct tmk_config *config) {
         return error;
     }
     tmk_types_reset();
+    tmk_tables_close();
+    tmk_blocks_open();
     STORE(tmk_session.running, true);
     if (!error) {
         begin_trace();
@@ -138,11 +144,15 @@ int tmk_start(const struct tmk_config *config) {
 static void end_trace(void) {
     if (tmk_output_sink() != SINK_NONE) {
         tmk_sealing_flush(true);
-        tmk_counters_write(tmk_status_refresh_clock());
+        const struct clock_pair now = tmk_status_refresh_clock();
+        tmk_trees_close();
+        tmk_counters_write(now);
+        tmk_tables_write(now);
         tmk_sealing_append_status(CHUNK_END);
     }
     tmk_buffers_close();
     tmk_counters_close();
+    tmk_tables_close();
     tmk_output_close();
     tmk_session.opened = false;
 }
@@ -193,6 +203,9 @@ int tmk_flush(void) {
     if (!error && is_writable(generation)) {
         const struct clock_pair now = tmk_status_refresh_clock();
         error = tmk_status()->flags & STATUS_PRIVATE_CELLS ? tmk_counters_write(now) : 0;
+        if (!error && is_writable(generation) && tmk_status()->flags & STATUS_PRIVATE_TABLES) {
+            error = tmk_tables_write(now);
+        }
     }
     if (!error && is_writable(generation) && !tmk_status_is_live()) {
         error = tmk_sealing_append_status(CHUNK_STATUS);
@@ -208,6 +221,9 @@ void tmk_session_forked(void) {
     tmk_output_close();
     tmk_buffers_forked();
     tmk_counters_forked();
+    tmk_tables_close();
+    tmk_trees_forked();
+    tmk_blocks_forked();
     tmk_threads_forked();
     tmk_sealing_forked();
     tmk_writer_forked();
@@ -217,5 +233,7 @@ void tmk_session_forked(void) {
     tmk_session.start = tmk_clock_pair();
     if (sequential) {
         halt();
+    } else {
+        tmk_sites_update();
     }
 }

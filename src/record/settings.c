@@ -1,5 +1,6 @@
 #include "record/settings.h"
 
+#include "format/tree.h"
 #include "record/descriptor.h"
 #include "record/os.h"
 #include "record/sites.h"
@@ -12,6 +13,8 @@
 #define FLIGHT_BYTES_DEFAULT (512u << 10)
 #define FLIGHT_BYTES_LEAST (64u << 10)
 #define FLIGHT_BYTES_MOST (1u << 30)
+
+#define NODE_LIMIT_DEFAULT 1000000
 
 /* Whether the variable says `unusual`. */
 static bool choose(const char *name, const char *usual, const char *unusual, int *error) {
@@ -47,6 +50,41 @@ static size_t flight_bytes(int *error) {
     return (size_t)bytes;
 }
 
+static uint32_t node_limit(int *error) {
+    const char *value = tmk_os_setting("TICKMARK_NODE_LIMIT");
+    char *rest = NULL;
+    const uint64_t limit = value ? strtoull(value, &rest, 10) : NODE_LIMIT_DEFAULT;
+    if ((rest && *rest) || limit - 1 >= ENTRY_LIMIT) {
+        tmk_warn("not recording: TICKMARK_NODE_LIMIT must be from 1 to %u", ENTRY_LIMIT);
+        *error = EINVAL;
+    }
+    return (uint32_t)limit;
+}
+
+static uint64_t snapshot_ns(const char *value, int *error) {
+    static const struct {
+        const char *name;
+        uint64_t nanoseconds;
+    } words[] = {{"auto", SNAPSHOTS_AUTOMATIC}, {"never", SNAPSHOTS_NEVER}, {"always", 0}},
+      units[] = {{"us", 1000}, {"ms", 1000000}, {"s", 1000000000}};
+    value = value ? value : tmk_os_setting("TICKMARK_SNAPSHOTS");
+    value = value ? value : "auto";
+    char *unit = NULL;
+    const uint64_t count = strtoull(value, &unit, 10);
+    for (size_t index = 0; index < 3; index++) {
+        if (strcmp(value, words[index].name) == 0) {
+            return words[index].nanoseconds;
+        }
+        if (unit != value && count <= UINT32_MAX && strcmp(unit, units[index].name) == 0) {
+            return count * units[index].nanoseconds;
+        }
+    }
+    tmk_warn("not recording: TICKMARK_SNAPSHOTS must be auto, always, never, or a whole number of "
+             "us, ms or s, such as 100ms");
+    *error = EINVAL;
+    return SNAPSHOTS_NEVER;
+}
+
 /* Makes the path absolute, as the host may change directory before a child makes its file. */
 static int set_path(char *result, const char *path) {
     size_t length = 0;
@@ -78,7 +116,7 @@ static bool is_valid(const struct tmk_config *config) {
     for (size_t index = 0; index < sizeof config->reserved / sizeof *config->reserved; index++) {
         reserved |= config->reserved[index];
     }
-    return !reserved && !(config->options & ~known) &&
+    return !reserved && config->node_limit <= ENTRY_LIMIT && !(config->options & ~known) &&
            (!config->flight_bytes || suits_flight(config->flight_bytes));
 }
 
@@ -92,6 +130,8 @@ int tmk_settings_read(const struct tmk_config *config) {
     settings->output = config->output;
     settings->context = config->context;
     settings->flight_bytes = config->flight_bytes ? config->flight_bytes : flight_bytes(&error);
+    settings->node_limit = config->node_limit ? config->node_limit : node_limit(&error);
+    settings->snapshot_ns = snapshot_ns(config->snapshots, &error);
     settings->private_buffers =
         options & TMK_PRIVATE_BUFFERS || choose("TICKMARK_BUFFERS", "shared", "private", &error);
     settings->writer_thread =

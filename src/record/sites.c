@@ -5,6 +5,7 @@
 #include "record/definitions.h"
 #include "record/records.h"
 #include "record/threads.h"
+#include "record/tree/trees.h"
 #include "record/types.h"
 
 struct kind {
@@ -104,7 +105,10 @@ static uint32_t state_of(const struct tmk_site_ *site, struct resolved_site *res
     if (!resolved->kind->on) {
         tmk_type_note_off(resolved->type);
     }
-    return resolved->kind->on && !tmk_session.paused ? resolved->type->state : 0;
+    if (!resolved->kind->on || tmk_session.paused) {
+        return 0;
+    }
+    return resolved->type->follows_tree ? tmk_tree_switches.epoch : resolved->type->state;
 }
 
 static void update_module(const struct module *module) {
@@ -118,6 +122,8 @@ static void update_module(const struct module *module) {
 }
 
 void tmk_sites_update(void) {
+    const bool recording = tmk_session.running && !tmk_session.paused;
+    tmk_trees_switch(recording && tmk_kind_is_set("call"), recording && tmk_kind_is_set("heap"));
     for (const struct module *module = modules; module; module = module->older) {
         update_module(module);
     }

@@ -10,12 +10,17 @@
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
+#define SNAPSHOTS_NEVER UINT64_MAX
+#define SNAPSHOTS_AUTOMATIC (UINT64_MAX - 1)
+
 struct settings {
     char path[PATH_MAX]; /* absolute, with %p still in it; empty if there is no file */
     tmk_output_function *output;
     void *context;
     size_t flight_bytes;
     uint64_t run;
+    uint64_t snapshot_ns; /* an interval, or one of the values above */
+    uint32_t node_limit;
     bool flight;
     bool private_buffers;
     bool writer_thread;
@@ -34,6 +39,7 @@ struct session {
 
 struct thread_state {
     struct slot *slot;
+    struct tree *tree;
     struct section *section; /* the one that the thread is in */
     uint64_t identity;       /* as in `struct piece`; 0 until it is needed */
     tmk_string name;

@@ -7,9 +7,6 @@
 #define DETOUR_LIMIT 1024
 #define STREAM_LIMIT 32
 
-/* Processors fetch cache lines in pairs. */
-#define APART 128
-
 static struct tmk_stream_ always_busy = {.busy = 1};
 
 TMK_THREAD_LOCAL_ struct tmk_thread_ tmk_thread_ = {.stream = &always_busy};

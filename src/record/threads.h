@@ -19,6 +19,7 @@ struct slot {
     tmk_string name;
     uint64_t *cells;
     size_t live_cells;
+    struct tree *tree;
 };
 
 /* Needs no section. */

@@ -11,7 +11,7 @@
 static struct table types;
 static struct type **by_number;
 static uint32_t next_number = RECORD_FIRST_DECLARED;
-static uint32_t next_cell = 1; /* a site's state of 0 means off */
+static uint32_t next_cell = FIRST_DECLARED_CELL;
 static bool too_many;
 
 const struct type *tmk_type_numbered(uint32_t number) {
@@ -52,11 +52,9 @@ static enum lane lane_of(const struct declaration *declaration) {
                : LANE_EVENTS;
 }
 
-static uint32_t cells_of(const struct declaration *declaration) {
-    if (tmk_slice_is(declaration->class, "sizes")) {
-        return SIZE_BUCKET_COUNT;
-    }
-    return tmk_slice_is(declaration->class, "counter");
+uint32_t tmk_types_take_cells(uint32_t count) {
+    STORE(next_cell, next_cell + count);
+    return next_cell - count;
 }
 
 static struct type *add_type(struct slice text) {
@@ -64,7 +62,7 @@ static struct type *add_type(struct slice text) {
         STORE(by_number, tmk_os_reserve(RECORD_NUMBER_LIMIT * sizeof(struct type *)));
     }
     const struct declaration parsed = tmk_declaration_parse(text);
-    const uint32_t cells = cells_of(&parsed);
+    const uint32_t cells = tmk_declaration_cells(&parsed);
     const bool fits =
         by_number && next_number < RECORD_NUMBER_LIMIT && cells <= CELL_LIMIT - next_cell;
     struct type *type = fits ? tmk_table_prepare(sizeof *type, text) : NULL;
@@ -75,16 +73,18 @@ static struct type *add_type(struct slice text) {
     }
     type->declaration = tmk_declaration_parse(type->entry.key);
     type->number = next_number++;
-    type->first_cell = cells ? next_cell : 0;
+    type->first_cell = cells ? tmk_types_take_cells(cells) : 0;
+    type->cell_count = cells;
+    type->follows_tree = tmk_slice_is(parsed.class, "calls") || tmk_slice_is(parsed.class, "heap");
     type->field_count = parsed.field_count;
     type->lane = lane_of(&parsed);
-    type->state = cells ? next_cell : record_header(type->number, VARIANT_TIMED, type->field_count);
+    type->state =
+        cells ? type->first_cell : record_header(type->number, VARIANT_TIMED, type->field_count);
     struct slice fields = parsed.fields;
     for (uint32_t field = 0; field < type->field_count; field++) {
         const bool string = tmk_slice_is(tmk_declaration_next_field(&fields).type, "str");
         type->string_fields |= (uint32_t)string << field;
     }
-    STORE(next_cell, next_cell + cells);
     STORE(by_number[type->number], type);
     tmk_table_add(&types, &type->entry);
     announce(type);

@@ -47,9 +47,10 @@ TMK_INLINE_ void tmk_class_add_(uint32_t cell, uint64_t admin, uint64_t goods, u
     tmk_add_any_(cell, admin);
     tmk_add_any_(cell + 1, goods);
     tmk_add_any_(cell + 2, slop);
-    tmk_add_(cell + 3 +
-                 (words <= 16 ? (uint32_t)words : tmk_at_most_(12 + tmk_bit_length_(words - 1), 32)),
-             1);
+    tmk_add_(
+        cell + 3 +
+            (words <= 16 ? (uint32_t)words : tmk_at_most_(12 + tmk_bit_length_(words - 1), 32)),
+        1);
 }
 
 TMK_END_C_

@@ -1,0 +1,344 @@
+#include "record/tree/regions.h"
+
+#include "record/os.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+
+enum {
+    REGION_BITS = 14,
+    LEVEL_BITS = 17, /* two levels and a region cover 48 bits */
+    LEVEL_SIZE = 1 << LEVEL_BITS,
+    ORDER_LIMIT = 16, /* a table has 2 to the power of its order slots */
+    LEAST_ORDER = 1,
+    KEPT_ORDER = 3, /* tables this small do not shrink, so that one block cannot make them churn */
+    SLAB_BYTES = 1 << 20,
+};
+
+#define PATIENCE_NS UINT64_C(1000000000)
+
+/* A slot is 0, or a key of 15 bits, a site of 26, and the size plus 1 in 23. A larger size is in a
+   second slot, whose key has LARGE set. */
+enum { KEY_SHIFT = 49, SITE_SHIFT = 23, LARGE = 1 << REGION_BITS };
+#define SIZE_MASK ((UINT64_C(1) << SITE_SHIFT) - 1)
+#define PAYLOAD_MASK ((UINT64_C(1) << KEY_SHIFT) - 1)
+
+/* A region's word: its lock, its order in 4 bits, its count in 15, and its table's address. */
+enum { LOCKED = 1, ORDER_SHIFT = 1, COUNT_SHIFT = 5, TABLE_SHIFT = 16 };
+
+struct region {
+    uint64_t *word;
+    uint64_t *slots;
+    unsigned order;
+    unsigned count;
+};
+
+struct leaf {
+    uint64_t words[LEVEL_SIZE];
+    struct leaf *older;
+    uintptr_t first_address;
+};
+
+static struct map {
+    struct leaf **leaves;
+    struct leaf *newest_leaf;
+    const uint64_t *stuck; /* a lock that has outlasted patience, and is not waited for again */
+    uint64_t pool_lock;
+    void *free_tables[ORDER_LIMIT];
+    char *slab;
+    size_t slab_left;
+} map;
+
+static void *reserve(size_t bytes) {
+    const int errno_before = errno;
+    void *memory = tmk_os_reserve(bytes);
+    errno = errno_before;
+    return memory;
+}
+
+__attribute__((noinline)) static bool await_lock(uint64_t *word) {
+    uint64_t deadline = 0;
+    for (unsigned attempt = 0; __atomic_fetch_or(word, LOCKED, __ATOMIC_ACQUIRE) & LOCKED;) {
+        while (LOAD(*word) & LOCKED) {
+            if (++attempt < 1000) {
+                continue;
+            }
+            const uint64_t now = tmk_os_nanoseconds(CLOCK_MONOTONIC);
+            deadline = deadline ? deadline : now + PATIENCE_NS;
+            if (now > deadline || LOAD(map.stuck) == word) {
+                STORE(map.stuck, word);
+                return false;
+            }
+            sched_yield();
+        }
+    }
+    return true;
+}
+
+static inline bool lock(uint64_t *word) {
+    if (IS_ONLY_THREAD && !(*word & LOCKED)) {
+        *word |= LOCKED;
+        return true;
+    }
+    if (__atomic_fetch_or(word, LOCKED, __ATOMIC_ACQUIRE) & LOCKED) {
+        return await_lock(word);
+    }
+    if (LOAD(map.stuck) == word) {
+        STORE(map.stuck, NULL);
+    }
+    return true;
+}
+
+static uint64_t *take_table(unsigned order) {
+    const size_t bytes = sizeof(uint64_t) << order;
+    if (!lock(&map.pool_lock)) {
+        return NULL;
+    }
+    void *table = map.free_tables[order];
+    if (table) {
+        memcpy(&map.free_tables[order], table, sizeof table);
+    } else if (map.slab_left >= bytes ||
+               (map.slab_left = (map.slab = reserve(SLAB_BYTES)) ? SLAB_BYTES : 0)) {
+        table = map.slab + (map.slab_left -= bytes);
+    }
+    STORE(map.pool_lock, 0);
+    return table ? memset(table, 0, bytes) : NULL;
+}
+
+static void give_back(const struct region *region) {
+    if (region->slots && lock(&map.pool_lock)) {
+        memcpy(region->slots, &map.free_tables[region->order], sizeof(void *));
+        map.free_tables[region->order] = region->slots;
+        STORE(map.pool_lock, 0);
+    }
+}
+
+/* Another thread may get there first, and then its memory is the one. */
+static void *install(void **place, void *memory, size_t bytes) {
+    void *found = NULL;
+    if (!memory || __atomic_compare_exchange_n(place, &found, memory, false, __ATOMIC_ACQ_REL,
+                                               __ATOMIC_ACQUIRE)) {
+        return memory;
+    }
+    tmk_os_release(memory, bytes);
+    return found;
+}
+
+__attribute__((noinline)) static struct leaf *make_leaf(size_t index) {
+    const size_t bytes = LEVEL_SIZE * sizeof(struct leaf *);
+    struct leaf **leaves = LOAD(map.leaves);
+    leaves = leaves ? leaves : install((void **)&map.leaves, reserve(bytes), bytes);
+    struct leaf *made = leaves ? reserve(sizeof *made) : NULL;
+    struct leaf *leaf = made ? install((void **)&leaves[index], made, sizeof *made) : NULL;
+    if (made && leaf == made) {
+        made->first_address = (uintptr_t)((uint64_t)index << (LEVEL_BITS + REGION_BITS));
+        made->older = LOAD(map.newest_leaf);
+        while (!__atomic_compare_exchange_n(&map.newest_leaf, &made->older, made, false,
+                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+        }
+    }
+    return leaf;
+}
+
+static inline uint64_t *word_for(uint64_t address, bool make) {
+    const size_t index = address >> (LEVEL_BITS + REGION_BITS) & (LEVEL_SIZE - 1);
+    struct leaf **leaves = LOAD(map.leaves);
+    struct leaf *leaf = leaves ? LOAD(leaves[index]) : NULL;
+    leaf = leaf || !make ? leaf : make_leaf(index);
+    return leaf ? &leaf->words[address >> REGION_BITS & (LEVEL_SIZE - 1)] : NULL;
+}
+
+static inline bool open_region(struct region *region, uint64_t *word) {
+    if (!lock(word)) {
+        return false;
+    }
+    const uint64_t bits = __atomic_load_n(word, __ATOMIC_RELAXED);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): one word must hold the lock and the table */
+    uint64_t *slots = (uint64_t *)(uintptr_t)(bits >> TABLE_SHIFT & ~UINT64_C(15));
+    *region = (struct region){word, slots, bits >> ORDER_SHIFT & 15, bits >> COUNT_SHIFT & 0x7fff};
+    return true;
+}
+
+static inline void close_region(const struct region *region) {
+    STORE(*region->word, (uint64_t)(uintptr_t)region->slots << TABLE_SHIFT |
+                             region->count << COUNT_SHIFT | region->order << ORDER_SHIFT);
+}
+
+/* One multiplication would bunch the blocks of some strides, such as 48 bytes. */
+static inline size_t home_of(const struct region *region, uint32_t key) {
+    const uint32_t mixed = key * 0x9e3779b1u;
+    return (mixed ^ mixed >> 15) * 0x85ebca6bu >> (32 - region->order);
+}
+
+/* The slot with this key, or an empty one. */
+static inline uint64_t *find(const struct region *region, uint32_t key) {
+    const size_t mask = ((size_t)1 << region->order) - 1;
+    size_t place = home_of(region, key);
+    while (region->slots[place] && region->slots[place] >> KEY_SHIFT != key) {
+        place = (place + 1) & mask;
+    }
+    return &region->slots[place];
+}
+
+/* Moves later slots back into the hole, so that no marker of deletion is needed. */
+static inline void erase(struct region *region, const uint64_t *slot) {
+    const size_t mask = ((size_t)1 << region->order) - 1;
+    size_t hole = (size_t)(slot - region->slots);
+    for (size_t place = (hole + 1) & mask; region->slots[place]; place = (place + 1) & mask) {
+        const size_t home = home_of(region, (uint32_t)(region->slots[place] >> KEY_SHIFT));
+        if (((place - home) & mask) >= ((place - hole) & mask)) {
+            region->slots[hole] = region->slots[place];
+            hole = place;
+        }
+    }
+    region->slots[hole] = 0;
+    region->count--;
+}
+
+static inline bool holds(unsigned order, unsigned count) { return 4 * count <= 3u << order; }
+
+__attribute__((noinline)) static bool resize(struct region *region, unsigned count) {
+    struct region resized = {region->word, NULL, LEAST_ORDER, region->count};
+    while (!holds(resized.order, count)) {
+        resized.order++;
+    }
+    if (!(resized.slots = take_table(resized.order))) {
+        return false;
+    }
+    for (size_t place = 0; region->slots && place < (size_t)1 << region->order; place++) {
+        if (region->slots[place]) {
+            *find(&resized, (uint32_t)(region->slots[place] >> KEY_SHIFT)) = region->slots[place];
+        }
+    }
+    give_back(region);
+    *region = resized;
+    return true;
+}
+
+static inline void shrink(struct region *region) {
+    if (region->order > KEPT_ORDER && 16 * region->count < 1u << region->order) {
+        resize(region, 2 * region->count);
+    }
+}
+
+static inline uint32_t key_for(uintptr_t address) { return address & (LARGE - 1); }
+
+static inline bool is_large(uint64_t slot) { return (slot & SIZE_MASK) == SIZE_MASK; }
+
+static inline struct block_facts facts_in(const struct region *region, uint64_t slot) {
+    const uint32_t large_key = (uint32_t)(slot >> KEY_SHIFT) | LARGE;
+    return (struct block_facts){(uint32_t)((slot & PAYLOAD_MASK) >> SITE_SHIFT),
+                                is_large(slot) ? *find(region, large_key) & PAYLOAD_MASK
+                                               : (slot & SIZE_MASK) - 1};
+}
+
+static inline void remove_block(struct region *region, const uint64_t *slot) {
+    const uint64_t removed = *slot;
+    erase(region, slot);
+    if (is_large(removed)) {
+        erase(region, find(region, (uint32_t)(removed >> KEY_SHIFT) | LARGE));
+    }
+}
+
+enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
+                                   struct block_facts *old) {
+    uint64_t *word = word_for(address, true);
+    struct region region;
+    if (!word || !open_region(&region, word)) {
+        return REGION_GIVEN_UP;
+    }
+    const bool large = block.bytes >= SIZE_MASK - 1;
+    const unsigned count = region.count + 1 + large;
+    /* Only overlapping blocks could overfill the largest table, or overflow a size. */
+    if ((!region.slots || !holds(region.order, count) || block.bytes > PAYLOAD_MASK) &&
+        (!holds(ORDER_LIMIT - 1, count) || block.bytes > PAYLOAD_MASK || !resize(&region, count))) {
+        close_region(&region);
+        return REGION_GIVEN_UP;
+    }
+    const uint64_t key = key_for(address);
+    uint64_t *slot = find(&region, (uint32_t)key);
+    const bool present = *slot;
+    if (present) {
+        *old = facts_in(&region, *slot);
+        remove_block(&region, slot);
+        slot = find(&region, (uint32_t)key);
+    }
+    *slot = key << KEY_SHIFT | (uint64_t)block.site << SITE_SHIFT |
+            (large ? SIZE_MASK : block.bytes + 1);
+    if (large) {
+        *find(&region, (uint32_t)key | LARGE) = (key | LARGE) << KEY_SHIFT | block.bytes;
+    }
+    region.count += 1 + large;
+    close_region(&region);
+    return present ? REGION_PRESENT : REGION_ABSENT;
+}
+
+enum region_result tmk_regions_take(uintptr_t address, struct block_facts *old) {
+    uint64_t *word = word_for(address, false);
+    struct region region;
+    if (!word || !__atomic_load_n(word, __ATOMIC_RELAXED)) {
+        return REGION_ABSENT;
+    }
+    if (!open_region(&region, word)) {
+        return REGION_GIVEN_UP;
+    }
+    const uint64_t *slot = region.slots ? find(&region, key_for(address)) : NULL;
+    const bool present = slot && *slot;
+    if (present) {
+        *old = facts_in(&region, *slot);
+        remove_block(&region, slot);
+        shrink(&region);
+    }
+    close_region(&region);
+    return present ? REGION_PRESENT : REGION_ABSENT;
+}
+
+/* Builds a new table of the blocks that stay, since erasing would move slots past the scan. */
+static bool filter_region(struct region *region, uintptr_t first_address,
+                          bool (*keeps)(void *, uintptr_t, struct block_facts), void *context) {
+    struct region kept = {region->word, take_table(region->order), region->order, 0};
+    if (!kept.slots) {
+        return false;
+    }
+    for (size_t place = 0; place < (size_t)1 << region->order; place++) {
+        const uint64_t slot = region->slots[place];
+        const uint32_t key = (uint32_t)(slot >> KEY_SHIFT);
+        if (slot && key < LARGE && keeps(context, first_address + key, facts_in(region, slot))) {
+            *find(&kept, key) = slot;
+            if (is_large(slot)) {
+                *find(&kept, key | LARGE) = *find(region, key | LARGE);
+            }
+            kept.count += 1 + is_large(slot);
+        }
+    }
+    give_back(region);
+    *region = kept;
+    shrink(region);
+    return true;
+}
+
+bool tmk_regions_filter(bool (*keeps)(void *context, uintptr_t address, struct block_facts block),
+                        void *context) {
+    bool whole = true;
+    for (struct leaf *leaf = LOAD(map.newest_leaf); leaf; leaf = leaf->older) {
+        for (uintptr_t index = 0; index < LEVEL_SIZE; index++) {
+            struct region region;
+            if (!(__atomic_load_n(&leaf->words[index], __ATOMIC_RELAXED) >> COUNT_SHIFT & 0x7fff)) {
+                continue;
+            }
+            if (!open_region(&region, &leaf->words[index])) {
+                whole = false;
+                continue;
+            }
+            whole &= !region.slots ||
+                     filter_region(&region, leaf->first_address + (index << REGION_BITS), keeps,
+                                   context);
+            close_region(&region);
+        }
+    }
+    return whole;
+}
+
+/* Another thread may have been inside any table, so the child starts with none. */
+void tmk_regions_forked(void) { map = (struct map){0}; }

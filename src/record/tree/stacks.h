@@ -1,0 +1,24 @@
+/* Stacks of nodes: a thread's own, and coroutines. The top of the one in use is in `tmk_tree_`. */
+#pragma once
+
+#include "record/state.h"
+
+#define SMALL_STACK_FRAMES 30
+
+struct tree;
+
+struct tmk_coroutine {
+    uint32_t *frames; /* the first is the root */
+    uint32_t capacity;
+    uint32_t depth;  /* while it is not in use */
+    uint32_t resets; /* as in `struct tree_switches`, when it was last right */
+    uint64_t excess; /* calls past the deepest stack there can be */
+    struct tree *nodes_of;
+    struct tree *running_on;
+    struct tmk_coroutine *next_free;
+    uint32_t small[SMALL_STACK_FRAMES];
+};
+
+/* In a section: for a thread that is new to `tree`, and for one that has a new epoch. */
+void tmk_stacks_begin(struct tree *tree);
+void tmk_stacks_catch_up(struct tree *tree);

@@ -1,0 +1,183 @@
+#include "record/tree/trees.h"
+
+#include "record/arena.h"
+#include "record/records.h"
+#include "record/threads.h"
+
+/* A walked stack has no callees to find recursion by. Folding it at the first repeat of a point
+   would hide an interpreter's nested entries, and never folding would let the tree explode. */
+#define REPEATS_OF_A_POINT 3
+
+TMK_THREAD_LOCAL_ struct tmk_tree_ tmk_tree_;
+struct tree_switches tmk_tree_switches = {.epoch = 1};
+
+static struct tree *newest;
+
+struct tree *tmk_trees_newest(void) {
+    return LOAD(newest);
+}
+
+void tmk_trees_switch(bool calls, bool heap) {
+    static uint64_t state_before;
+    struct tree_switches *switches = &tmk_tree_switches;
+    const uint64_t state = (uint64_t)tmk_session.generation << 3 | tmk_session.running << 2 |
+                           (unsigned)calls << 1 | heap;
+    if (state != state_before && (tmk_session.running || state_before)) {
+        state_before = state;
+        STORE(switches->resets, switches->resets + (calls != switches->calls));
+        STORE(switches->calls, calls);
+        STORE(switches->heap, heap);
+        STORE(switches->calls_missed, switches->calls_missed || !calls);
+        STORE(switches->heap_missed, switches->heap_missed || !heap);
+        STORE(switches->epoch, switches->epoch + 1 ? switches->epoch + 1 : 1);
+    }
+}
+
+/* Its entries for overflow are made first, and outside the limit, so that totals stay exact. */
+static bool equip(struct tree *tree) {
+    if (!tmk_edges_init(&tree->calls, tmk_tables.nodes) ||
+        !tmk_edges_init(&tree->sites, tmk_tables.sites)) {
+        return false;
+    }
+    if (!tree->overflow_node) {
+        tree->overflow_node = tmk_tables_add(TABLE_NODES, &tree->node_block,
+                                             tmk_key_(ROOT_NODE, PLACE_OVERFLOW, PLACE_OVERFLOW));
+    }
+    if (tree->overflow_node && !tree->overflow_site) {
+        const uint64_t key = tmk_key_(tree->overflow_node, PLACE_OVERFLOW, PLACE_OVERFLOW);
+        tree->overflow_site = tmk_tables_add(TABLE_SITES, &tree->site_block, key);
+    }
+    return tree->overflow_site;
+}
+
+static struct tree *own_tree(struct slot *slot) {
+    if (tmk_self.tree) {
+        return slot->tree = tmk_self.tree;
+    }
+    if (!slot->tree && (slot->tree = tmk_allocate_apart(sizeof *slot->tree))) {
+        slot->tree->older = newest;
+        STORE(newest, slot->tree);
+    }
+    if (!slot->tree || !equip(slot->tree)) {
+        return NULL;
+    }
+    tmk_stacks_begin(slot->tree);
+    return tmk_self.tree = slot->tree;
+}
+
+struct tree *tmk_tree_catch_up(void) {
+    struct section section;
+    if (!LOAD(tmk_session.running) || !tmk_enter(&section)) {
+        return NULL;
+    }
+    struct slot *slot = tmk_session_open() && tmk_tables_open() ? tmk_thread_slot() : NULL;
+    struct tree *tree = slot ? own_tree(slot) : NULL;
+    if (tree) {
+        tmk_stacks_catch_up(tree);
+        tmk_tree_.calls = tree->calls.shown;
+        tmk_tree_.sites = tree->sites.shown;
+        tmk_tree_.epoch = tmk_tree_switches.epoch;
+    }
+    tmk_finish(&section);
+    return tree;
+}
+
+static uint64_t key_of(uint32_t node) { return LOAD(tmk_tables.node_keys[node]); }
+
+/* The ancestor that this call repeats, or 0. */
+static uint32_t repeated_by(uint64_t key) {
+    uint32_t nearest = 0;
+    unsigned repeats = 0;
+    for (uint32_t node = key_node(key); node > ROOT_NODE; node = key_node(key_of(node))) {
+        const uint64_t above = key_of(node);
+        if (key_target(above) != key_target(key)) {
+            continue;
+        }
+        if (key_target(key)) {
+            return node;
+        }
+        if (key_point(above) == key_point(key)) {
+            nearest = nearest ? nearest : node;
+            if (++repeats == REPEATS_OF_A_POINT) {
+                return nearest;
+            }
+        }
+    }
+    return 0;
+}
+
+static bool make_room(struct tree *tree, struct edges *edges) {
+    const bool room = tmk_edges_make_room(edges);
+    tmk_tree_.calls = tree->calls.shown;
+    tmk_tree_.sites = tree->sites.shown;
+    return room;
+}
+
+struct tmk_edge_ tmk_tree_call(struct tree *tree, uint64_t key) {
+    struct tmk_edge_ edge = *edges_find(&tree->calls, key);
+    if (edge.key) {
+        return edge;
+    }
+    if (key_node(key) != tree->overflow_node && key_point(key) != PLACE_OVERFLOW &&
+        make_room(tree, &tree->calls)) {
+        edge.entry = tmk_tables_add(TABLE_NODES, &tree->node_block, key);
+    }
+    if (!edge.entry) {
+        return (struct tmk_edge_){key, tree->overflow_node, tree->overflow_node};
+    }
+    const uint32_t repeated = repeated_by(key);
+    edge.key = key;
+    edge.next = repeated ? repeated : edge.entry;
+    tmk_edges_add(&tree->calls, edge);
+    return edge;
+}
+
+uint32_t tmk_tree_site(struct tree *tree, uint64_t key) {
+    uint32_t site = edges_find(&tree->sites, key)->entry;
+    if (!site && key_node(key) != tree->overflow_node && make_room(tree, &tree->sites) &&
+        (site = tmk_tables_add(TABLE_SITES, &tree->site_block, key))) {
+        tmk_edges_add(&tree->sites, (struct tmk_edge_){key, site, 0});
+    }
+    return site ? site : tree->overflow_site;
+}
+
+/* What another thread's node comes to is remembered as an edge that no call can have. */
+static uint64_t adoption_key(uint32_t node) { return tmk_key_(node, PLACE_OVERFLOW, 0); }
+
+static uint32_t adopted(const struct tree *tree, uint32_t node) {
+    return node > ROOT_NODE ? edges_find(&tree->calls, adoption_key(node))->next : ROOT_NODE;
+}
+
+uint32_t tmk_tree_adopt(struct tree *tree, uint32_t node) {
+    while (!adopted(tree, node)) {
+        uint32_t highest = node;
+        while (!adopted(tree, key_node(key_of(highest)))) {
+            highest = key_node(key_of(highest));
+        }
+        const uint64_t key = key_of(highest);
+        const uint32_t parent = adopted(tree, key_node(key));
+        const uint32_t own =
+            tmk_tree_call(tree, tmk_key_(parent, key_point(key), key_target(key))).next;
+        if (!make_room(tree, &tree->calls)) {
+            return tree->overflow_node;
+        }
+        tmk_edges_add(&tree->calls, (struct tmk_edge_){adoption_key(highest), own, own});
+    }
+    return adopted(tree, node);
+}
+
+void tmk_trees_close(void) {
+    for (const struct tree *tree = newest; tree; tree = tree->older) {
+        if (tally_is_in_use(&tree->survivors)) {
+            tmk_misuse(MISUSE_SURVIVORS_NOT_FLUSHED);
+        }
+    }
+}
+
+void tmk_trees_forked(void) {
+    newest = tmk_self.tree;
+    if (newest) {
+        newest->older = NULL;
+    }
+    tmk_tree_switches.heap_missed = tmk_tree_switches.heap_missed || tmk_session.running;
+}
