@@ -66,6 +66,7 @@ def test_a_child_has_a_file_of_its_own(build, tickmark, trace, call, settings):
     assert runs(records) == {1: [range(20000)]}
     assert fields(records, "named") == [{"text": "from the parent"}]
     assert whole_report(tickmark, child)["counters"]["ticks"]["sum"] == 7
+    assert tickmark.report(child)["warnings"] == ["A caveat for both."]
 
 
 @forks_with_threads

@@ -74,12 +74,7 @@ TMK_END_C_
     TMK_WHEN_ON_(1, tmk_site_tmk_code, tmk_add_((code).cell_ + 1, bytes))
 
 #if TMK_LEVEL == 0
-#define tmk_code_register(function)                                                                \
-    __extension__({                                                                                \
-        const struct tmk_code tmk_none_ = {0};                                                     \
-        TMK_NEVER_((void)tmk_code_register(function));                                             \
-        tmk_none_;                                                                                 \
-    })
+#define tmk_code_register(function) TMK_NEVER_VALUE_(struct tmk_code, tmk_code_register(function))
 #endif
 
 #endif

@@ -25,8 +25,8 @@ TMK_API_ void tmk_thread_name(const char *text);
 /* Records a moment in the application, such as "cache warmed". Its kind is `mark`. */
 TMK_API_ void tmk_mark(const char *text);
 
-/* Gives every report of this trace a warning, such as "The lazy sweep is not measured." Saying the
-   same again adds nothing. */
+/* Gives every report of this trace, and of later forks, a warning such as "The lazy sweep is not
+   measured." Saying the same again adds nothing. */
 TMK_API_ void tmk_warning(const char *sentence);
 
 TMK_END_C_

@@ -23,6 +23,13 @@ static inline uint64_t string_word(const char *text, uint64_t length) {
     return length > TMK_STRING_LIMIT ? TMK_STRING_LIMIT | STRING_CUT : length;
 }
 
+/* Whether a reader would miss it. The recorder's other records only serve these. */
+static inline bool counts_as_event(uint64_t header) {
+    const uint32_t number = header_number(header);
+    return number >= RECORD_FIRST_DECLARED || number == RECORD_SNAPSHOT ||
+           number == RECORD_SURVIVORS;
+}
+
 /* The stream is marked busy and has room. It is left again. */
 static inline void draft_publish(const struct draft *draft, struct tmk_stream_ *stream,
                                  uint64_t ticks) {

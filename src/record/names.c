@@ -10,7 +10,7 @@
 struct name {
     struct entry entry;
     tmk_string string;
-    uint32_t warned_generation; /* the last trace that has the text as a warning */
+    uint32_t warned_session; /* the last in which the text was a warning */
 };
 
 static struct table strings;
@@ -32,6 +32,13 @@ static void announce_label(const struct name *label) {
     tmk_define(&(struct draft){record_header(RECORD_LABEL, VARIANT_TIMED, 3), fields, NULL});
 }
 
+static void announce_warning(const struct name *name) {
+    if (name->warned_session == tmk_session.number) {
+        tmk_define(&(struct draft){record_header(RECORD_WARNING, VARIANT_UNTIMED, 1),
+                                   &(uint64_t){name->string}, NULL});
+    }
+}
+
 static void announce_thread(void) {
     if (tmk_session.opened) {
         tmk_self.named_generation = tmk_session.generation;
@@ -49,6 +56,7 @@ void tmk_names_announce_thread(void) {
 void tmk_names_announce(void) {
     for (const struct entry *entry = strings.newest; entry; entry = entry->older) {
         announce_string((const struct name *)entry);
+        announce_warning((const struct name *)entry);
     }
     for (const struct entry *entry = labels.newest; entry; entry = entry->older) {
         if (((const struct name *)entry)->string) {
@@ -101,14 +109,12 @@ tmk_string tmk_intern(const char *text) {
 void tmk_warning(const char *sentence) {
     struct name *name = LOAD(tmk_session.running) ? intern(sentence) : NULL;
     struct section section;
-    if (!name || LOAD(name->warned_generation) == LOAD(tmk_session.generation) ||
-        !tmk_enter(&section)) {
+    if (!name || LOAD(name->warned_session) == LOAD(tmk_session.number) || !tmk_enter(&section)) {
         return;
     }
-    if (tmk_session_open() && name->warned_generation != tmk_session.generation) {
-        STORE(name->warned_generation, tmk_session.generation);
-        tmk_define(&(struct draft){record_header(RECORD_WARNING, VARIANT_UNTIMED, 1),
-                                   &(uint64_t){name->string}, NULL});
+    if (name->warned_session != tmk_session.number) {
+        STORE(name->warned_session, tmk_session.number);
+        announce_warning(name);
     }
     tmk_finish(&section);
 }

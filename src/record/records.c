@@ -14,7 +14,7 @@ static struct draft thread_record(void) {
 }
 
 static void count_loss(const struct draft *draft) {
-    if (LOAD(tmk_session.running) && header_number(draft->header) >= RECORD_FIRST_DECLARED) {
+    if (LOAD(tmk_session.running) && counts_as_event(draft->header)) {
         tmk_status_lose(1);
     }
 }

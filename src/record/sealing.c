@@ -3,6 +3,7 @@
 #include "format/checksum.h"
 #include "record/batch.h"
 #include "record/definitions.h"
+#include "record/draft.h"
 #include "record/output.h"
 #include "record/section.h"
 
@@ -124,7 +125,19 @@ int tmk_sealing_append(struct chunk_header *header, enum chunk_kind kind, size_t
     return error;
 }
 
-int tmk_sealing_append_status(enum chunk_kind kind) { return tmk_sealing_append(NULL, kind, 0); }
+static void await_writers(void) {
+    while (sealing.writing) {
+        await_progress(true);
+    }
+}
+
+int tmk_sealing_append_status(enum chunk_kind kind) {
+    const int error = tmk_sealing_append(NULL, kind, 0);
+    if (kind == CHUNK_END) {
+        await_writers(); /* another thread's flush must not outlast the descriptor */
+    }
+    return error;
+}
 
 /* The piece that follows `words`. */
 static struct piece piece_after(struct piece piece, const uint64_t *words, size_t count) {
@@ -179,7 +192,7 @@ static void count_as_lost(const struct buffer *buffer) {
     const size_t end = tmk_buffer_published(buffer, buffer->sealed);
     uint64_t lost = 0;
     for (size_t at = buffer->sealed; at < end; at += header_words(words[at])) {
-        lost += header_number(words[at]) >= RECORD_FIRST_DECLARED;
+        lost += counts_as_event(words[at]);
     }
     tmk_status_lose(lost);
 }
@@ -305,8 +318,8 @@ int tmk_sealing_flush(bool closing) {
     const uint32_t generation = tmk_session.generation;
     sealing.closing |= closing;
     int first_error = drain();
-    while (closing && sealing.writing) {
-        await_progress(true);
+    if (closing) {
+        await_writers();
     }
     if (tmk_session.generation == generation && begin_turn()) {
         seal_preamble();
@@ -320,10 +333,8 @@ int tmk_sealing_flush(bool closing) {
             first_error = first_error ? first_error : error;
         }
     }
-    while (closing && sealing.writing) {
-        await_progress(true);
-    }
     if (closing) {
+        await_writers();
         sealing.closing = false;
         sealing.lost_written = 0;
     }

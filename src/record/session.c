@@ -99,6 +99,7 @@ static int begin_session(const struct tmk_config *config) {
         return error;
     }
     STORE(tmk_session.generation, tmk_session.generation + 1);
+    STORE(tmk_session.number, tmk_session.number + 1);
     tmk_session.start = tmk_clock_pair();
     error = open_output(true);
     if (error && error != EEXIST) {

@@ -32,6 +32,7 @@ struct session {
     struct clock_pair start;
     uint64_t clock_due;  /* the ticks at which the status needs a newer clock pair */
     uint32_t generation; /* changes with each trace, and is never 0 while there is one */
+    uint32_t number;     /* changes with each start, but not with a fork */
     bool running;
     bool opened; /* the trace has begun. A later recorder begins it at its first record. */
     bool paused;

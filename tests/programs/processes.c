@@ -36,6 +36,7 @@ SCENARIO(until_killed) {
 SCENARIO(forking) {
     start();
     const tmk_string inherited = tmk_intern("from the parent");
+    tmk_warning("A caveat for both.");
     emit_steps(0, 0, 100);
     TMK_ADD(ticks, 100);
     const pid_t child = strcmp(arguments[0], "_Fork") == 0 ? _Fork() : fork();

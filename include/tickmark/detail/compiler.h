@@ -52,11 +52,20 @@
 
 /* Type-check a call, and leave nothing of it even without optimisation. */
 #define TMK_NEVER_(call) (0 ? (call) : (void)0)
+#ifdef __cplusplus
+/* This may initialise a variable outside any function, which a statement may not. */
+extern "C++" template <typename type>
+__attribute__((always_inline, no_instrument_function)) inline type tmk_zero_() {
+    return type();
+}
+#define TMK_NEVER_VALUE_(type, call) (TMK_NEVER_((void)(call)), tmk_zero_<type>())
+#else
 #define TMK_NEVER_VALUE_(type, call)                                                               \
     __extension__({                                                                                \
         TMK_NEVER_((void)(call));                                                                  \
-        (type)0;                                                                                   \
+        (type){0};                                                                                 \
     })
+#endif
 
 #define TMK_JOIN_(left, right) TMK_JOIN_NOW_(left, right)
 #define TMK_JOIN_NOW_(left, right) left##right
