@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from harness.bench import PRODUCT, TICKMARK, Bench
-from harness.process import BenchError, run
+from harness.process import BenchError, Command, Finished, run
 from recorders.emitter import Cost, Load, build, emit, expect_events
 
 LINK = (f"-L{PRODUCT}/lib", "-ltickmark", f"-Wl,-rpath,{PRODUCT}/lib")
@@ -29,6 +30,15 @@ def whole_count(report: str, key: str) -> int:
 
 def count(trace: Path, key: str = "events") -> int:
     return whole_count(run([TICKMARK, "report", trace, "--json"]).output, key)
+
+
+def reported(bench: Bench, command: Command, **settings: str) -> tuple[Finished, Any]:
+    """Runs a program that records to a file, and gives the report of a whole trace."""
+    with bench.folder() as folder:
+        finished = run(command, {"TICKMARK_OUTPUT": str(folder / "trace.tmk"), **settings})
+        report = run([TICKMARK, "report", folder / "trace.tmk", "--json"]).output
+        whole_count(report, "events")
+        return finished, json.loads(report)
 
 
 @contextmanager
