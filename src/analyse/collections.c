@@ -1,7 +1,7 @@
 #include "analyse/collections.h"
 
-#include "analyse/figure.h"
 #include "analyse/name_table.h"
+#include "model/figure.h"
 
 static unsigned hash_group(const void *key) {
     const struct collection_group *group = key;

@@ -1,5 +1,7 @@
 #include "analyse/counters.h"
 
+#include "model/figure.h"
+
 #include <math.h>
 
 static long double number_of(union value value, enum field_type type) {
@@ -42,10 +44,11 @@ static int compare_rows(const void *left_pointer, const void *right_pointer) {
 void counters_finish(struct name_table *counters, const struct trace *trace) {
     for (uint32_t index = 0; index < trace->counters->len; index++) {
         const struct counter *counter = &g_array_index(trace->counters, struct counter, index);
-        /* A counter that was switched off was not counting, so its zero says nothing. */
-        if (counter->total || !counter->type->switched_off) {
+        if (counter_was_counting(counter) && counter->total != FIGURE_UNKNOWN) {
             struct counter_row *row = name_table_row(counters, counter->type);
             row->sum += (long double)counter->total;
+            row->has_count |= counter->form != COUNTER_PLAIN;
+            row->count = saturating_add(row->count, counter->count);
         }
     }
     name_table_sort(counters, compare_rows);

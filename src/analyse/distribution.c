@@ -1,6 +1,6 @@
 #include "analyse/distribution.h"
 
-#include "analyse/figure.h"
+#include "model/figure.h"
 
 /* Each power of two is split into 128 bins, so the middle of one is within 1/256 of its values. */
 enum { BIN_BITS = 7, BINS_PER_OCTAVE = 1 << BIN_BITS, BIN_COUNT = (65 - BIN_BITS) << BIN_BITS };

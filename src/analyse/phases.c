@@ -1,6 +1,6 @@
 #include "analyse/phases.h"
 
-#include "analyse/figure.h"
+#include "model/figure.h"
 
 enum { ROOT = 0, NO_NODE = PHASE_TREE_LIMIT + 1 };
 

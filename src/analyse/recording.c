@@ -1,6 +1,6 @@
 #include "analyse/recording.h"
 
-#include "analyse/figure.h"
+#include "model/figure.h"
 
 static void set_paused(struct recording *recording, bool paused, uint64_t time_ns) {
     if (recording->paused) {

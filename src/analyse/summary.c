@@ -1,11 +1,14 @@
 /* Hands each record and each span to the folds that want it. */
 #include "analyse/summary.h"
 
-#include "analyse/figure.h"
 #include "analyse/string_set.h"
+#include "model/figure.h"
 
 static uint32_t begin_span(void *context, const struct span *span) {
     struct summary *summary = context;
+    if (span->type->phase == PHASE_PAUSE) {
+        pause_survivors_begin(&summary->pause_survivors);
+    }
     return phases_begin(&summary->phases, span);
 }
 
@@ -19,6 +22,9 @@ static void end_span(void *context, const struct span *span) {
     pauses_add(&summary->pauses, span, row->name, counts);
     if (counts) {
         phases_add(&summary->phases, span);
+    }
+    if (is_pause) {
+        pause_survivors_end(&summary->pause_survivors, span, counts);
     }
     /* Inner pauses go in too: they change nothing unless the one around them is left out. */
     if (counts && is_pause) {
@@ -44,10 +50,18 @@ struct summary *summary_new(const struct trace *trace) {
     collections_init(&summary->collections, trace);
     name_table_init(&summary->counters, sizeof(struct counter_row));
     events_init(&summary->events);
+    heap_init(&summary->heap, &trace->profile);
+    pause_survivors_init(&summary->pause_survivors);
+    series_set_init(&summary->series);
     summary->matcher = matcher_new(trace, (struct span_listener){begin_span, end_span, summary});
     summary->label_set = string_set_new();
     set_phases_recorded(summary, true, 0);
     return summary;
+}
+
+void summary_wish(struct summary *summary, const struct summary_wishes *wishes) {
+    heap_want(&summary->heap, wishes->moments);
+    summary->series.point_limit = wishes->series_points;
 }
 
 void summary_free(struct summary *summary) {
@@ -57,6 +71,9 @@ void summary_free(struct summary *summary) {
     collections_clear(&summary->collections);
     name_table_clear(&summary->counters);
     events_clear(&summary->events);
+    heap_clear(&summary->heap);
+    pause_survivors_clear(&summary->pause_survivors);
+    series_set_clear(&summary->series);
     matcher_free(summary->matcher);
     g_hash_table_unref(summary->label_set);
     if (summary->labels) {
@@ -94,6 +111,17 @@ static void add_record(struct summary *summary, const struct record *record) {
         break;
     case ROLE_COLLECTION:
         collections_add(&summary->collections, record);
+        pause_survivors_add(&summary->pause_survivors, record);
+        break;
+    case ROLE_SURVIVORS:
+        heap_add_survivors(&summary->heap, record);
+        pause_survivors_add(&summary->pause_survivors, record);
+        break;
+    case ROLE_SNAPSHOT:
+        heap_add_snapshot(&summary->heap, record);
+        break;
+    case ROLE_COUNTER:
+        series_set_add(&summary->series, record);
         break;
     case ROLE_LABEL:
         add_label(summary, record->values[1].text);
@@ -119,6 +147,21 @@ void summary_add(struct summary *summary, const struct record *batch, size_t cou
     }
 }
 
+static void add_up_allocations(struct summary *summary) {
+    const GArray *buckets = summary->trace->size_buckets;
+    for (uint32_t index = 0; index < buckets->len; index++) {
+        uint64_t count = g_array_index(buckets, struct bin, index).count;
+        summary->sized_allocations = saturating_add(summary->sized_allocations, count);
+    }
+    summary->allocated = summary->heap.allocated;
+    if (summary->allocated.bytes == FIGURE_UNKNOWN) {
+        summary->allocated.bytes = summary->collections.allocated_bytes;
+    }
+    if (summary->allocated.blocks == FIGURE_UNKNOWN && summary->sized_allocations) {
+        summary->allocated.blocks = summary->sized_allocations;
+    }
+}
+
 void summary_finish(struct summary *summary) {
     const struct trace *trace = summary->trace;
     summary->duration_ns = MAX(summary->duration_ns, trace->duration_ns);
@@ -130,10 +173,9 @@ void summary_finish(struct summary *summary) {
     events_finish(&summary->events, trace);
     recording_finish(&summary->recording, summary->duration_ns);
     summary->labels = string_set_take_sorted(summary->label_set);
-    for (uint32_t index = 0; index < trace->size_buckets->len; index++) {
-        uint64_t count = g_array_index(trace->size_buckets, struct size_bucket, index).count;
-        summary->allocations = saturating_add(summary->allocations, count);
-    }
+    heap_finish(&summary->heap, summary->duration_ns);
+    series_set_finish(&summary->series, trace, summary->duration_ns);
+    add_up_allocations(summary);
 }
 
 bool summary_collector_share(const struct summary *summary, double *share) {
@@ -143,6 +185,15 @@ bool summary_collector_share(const struct summary *summary, double *share) {
     }
     *share = (double)utilisation->paused_ns / (double)utilisation->recorded_ns;
     return true;
+}
+
+struct breakdown *summary_pause_sites(const struct summary *summary, const struct pause *pause,
+                                      uint32_t row_limit) {
+    const GPtrArray *lists = pause_survivors_of(&summary->pause_survivors, pause);
+    const struct profile *profile = &summary->trace->profile;
+    const struct breakdown_plan plan = {.grouping = heap_view_natural_grouping(&summary->heap),
+                                        .row_limit = row_limit};
+    return lists ? breakdown_new(profile, loads_of_rows(profile, lists), plan) : NULL;
 }
 
 bool summary_is_estimated(const struct summary *summary) {

@@ -2,34 +2,58 @@
 
 #include "base/error.h"
 #include "cli/progress.h"
+#include "present/warnings.h"
 #include "read/open.h"
 
 #include <errno.h>
+#include <unistd.h>
 
-static struct summary *read_summary(struct trace *trace, struct progress *progress) {
-    struct summary *summary = summary_new(trace);
-    const struct record *batch = NULL;
-    for (size_t count = 0; (count = trace_read(trace, &batch)) > 0;) {
-        summary_add(summary, batch, count);
-    }
-    summary_finish(summary);
-    progress_erase(progress);
-    return summary;
-}
-
-bool summarise_file(const char *path, summary_printer *print, FILE *out, GError **error) {
+struct summary *summary_of_file(const char *path, const struct summary_wishes *wishes,
+                                GError **error) {
     struct progress progress = progress_start();
     const struct read_options options = {
         .only_count_events = true, .on_progress = progress_update, .context = &progress};
     struct trace *trace = trace_open(path, &options, error);
     if (!trace) {
-        return false;
+        return NULL;
     }
-    struct summary *summary = read_summary(trace, &progress);
-    print(summary, out);
-    bool written = (fflush(out) == 0 && !ferror(out)) ||
-                   fail(error, "cannot write the report: %s", g_strerror(errno));
+    struct summary *summary = summary_new(trace);
+    summary_wish(summary, wishes);
+    const struct record *batch = NULL;
+    for (size_t count = 0; (count = trace_read(trace, &batch)) > 0;) {
+        summary_add(summary, batch, count);
+    }
+    summary_finish(summary);
+    progress_erase(&progress);
+    return summary;
+}
+
+void summary_of_file_free(struct summary *summary) {
+    struct trace *trace = (struct trace *)summary->trace;
     summary_free(summary);
     trace_free(trace);
+}
+
+void warn_if_redirected(const GPtrArray *warnings, FILE *out) {
+    if (out == stdout && !isatty(STDOUT_FILENO)) {
+        warnings_print(warnings, stderr);
+    }
+}
+
+bool output_is_written(FILE *out, GError **error) {
+    return (fflush(out) == 0 && !ferror(out)) ||
+           fail(error, "cannot write the report: %s", g_strerror(errno));
+}
+
+bool summarise_file(const char *path, summary_printer *print, FILE *out, GError **error) {
+    struct summary *summary = summary_of_file(path, &(struct summary_wishes){0}, error);
+    if (!summary) {
+        return false;
+    }
+    g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
+    warn_if_redirected(warnings, out);
+    print(summary, out);
+    const bool written = output_is_written(out, error);
+    summary_of_file_free(summary);
     return written;
 }

@@ -1,4 +1,4 @@
-/* The report of one file, for the subcommands that end with one. */
+/* The summary of one file, for the subcommands that print from one. */
 #pragma once
 
 #include "analyse/summary.h"
@@ -6,6 +6,19 @@
 #include <stdio.h>
 
 typedef void summary_printer(const struct summary *summary, FILE *out);
+
+/* Reads the whole file. Returns NULL, with a one-line error, if it cannot. */
+struct summary *summary_of_file(const char *path, const struct summary_wishes *wishes,
+                                GError **error);
+
+/* Frees its trace too. */
+void summary_of_file_free(struct summary *summary);
+
+/* An output holds its warnings, but whoever sends it to a file or a program may never look. */
+void warn_if_redirected(const GPtrArray *warnings, FILE *out);
+
+/* Flushes the stream. Returns false, with a one-line error, if any write to it failed. */
+bool output_is_written(FILE *out, GError **error);
 
 /* Returns false, with a one-line error, if the file cannot be read or the report not written. */
 bool summarise_file(const char *path, summary_printer *print, FILE *out, GError **error);

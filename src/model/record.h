@@ -15,6 +15,7 @@ union value {
     int64_t signed_number;
     double real;
     const struct text *text; /* never NULL */
+    GArray *rows; /* of struct site_row. Take a reference to keep it, and never change it. */
 };
 
 /* Each comment gives the record's values, which are also the fields of its type. */
@@ -29,6 +30,8 @@ enum role {
     ROLE_LABEL,       /* address, text; null text takes the label off */
     ROLE_THREAD_NAME, /* text */
     ROLE_COUNTER,     /* bin, total so far; the type names the counter or set of buckets */
+    ROLE_SNAPSHOT,    /* as in `enum snapshot_field` */
+    ROLE_SURVIVORS,   /* as in `enum survivors_field`; one collection may have several */
     ROLE_OVERHEAD,    /* nanoseconds of the recorder's own work on this thread, ending now */
     ROLE_GAP,         /* none; records of this thread are missing here */
     ROLE_RECORDING,   /* as in `enum recording_field`: what all threads record from now on */
@@ -45,6 +48,11 @@ enum collection_field {
     COLLECTION_PROMOTED,
     COLLECTION_FIELD_COUNT,
 };
+
+/* The label is text, and may be null. The blocks may be FIGURE_UNKNOWN, and are then 0 in rows. */
+enum snapshot_field { SNAPSHOT_LABEL, SNAPSHOT_BYTES, SNAPSHOT_BLOCKS, SNAPSHOT_ROWS };
+
+enum survivors_field { SURVIVORS_BYTES, SURVIVORS_PROMOTED, SURVIVORS_ROWS };
 
 #define FIGURE_UNKNOWN UINT64_MAX
 

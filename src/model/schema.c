@@ -20,5 +20,6 @@ void record_type_free(struct record_type *type) {
     g_free(type->name);
     g_free(type->kind);
     g_free(type->description);
+    g_free(type->group);
     g_free(type);
 }

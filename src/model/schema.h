@@ -15,6 +15,7 @@ enum field_type {
     FIELD_ADDRESS,
     FIELD_TEXT,
     FIELD_CHOICE, /* an index into `choices`, which may be out of range */
+    FIELD_ROWS,
 };
 
 struct field {
@@ -37,6 +38,8 @@ struct record_type {
     char *name;
     char *kind;
     char *description;
+    char *group;          /* of a counter, or NULL */
+    uint32_t summed_bins; /* a counter's total is the sum of this many bins of its samples */
     enum phase_style phase;
     struct field *fields;
     uint32_t field_count;

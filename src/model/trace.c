@@ -4,13 +4,23 @@ static void free_type(void *type) { record_type_free(type); }
 
 static void clear_thread(void *thread) { g_free(((struct thread *)thread)->name); }
 
+static void clear_counter(void *element) {
+    struct counter *counter = element;
+    if (counter->bins) {
+        g_array_unref(counter->bins);
+    }
+}
+
 struct trace *trace_new(void) {
     struct trace *trace = g_new0(struct trace, 1);
     trace->types = g_ptr_array_new_with_free_func(free_type);
     trace->threads = g_array_new(false, true, sizeof(struct thread));
     g_array_set_clear_func(trace->threads, clear_thread);
     trace->counters = g_array_new(false, true, sizeof(struct counter));
-    trace->size_buckets = g_array_new(false, true, sizeof(struct size_bucket));
+    g_array_set_clear_func(trace->counters, clear_counter);
+    trace->size_buckets = g_array_new(false, true, sizeof(struct bin));
+    trace->misuses = g_array_new(false, true, sizeof(struct misuse_count));
+    profile_init(&trace->profile);
     trace->warnings = g_ptr_array_new_with_free_func(g_free);
     return trace;
 }
@@ -26,6 +36,8 @@ void trace_free(struct trace *trace) {
     g_array_unref(trace->threads);
     g_array_unref(trace->counters);
     g_array_unref(trace->size_buckets);
+    g_array_unref(trace->misuses);
+    profile_clear(&trace->profile);
     g_ptr_array_unref(trace->warnings);
     g_free(trace->program);
     g_free(trace);

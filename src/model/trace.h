@@ -3,6 +3,7 @@
    the last batch, except where noted. */
 #pragma once
 
+#include "model/profile.h"
 #include "model/record.h"
 
 struct thread {
@@ -10,16 +11,36 @@ struct thread {
     char *name;  /* its latest name so far, or NULL */
 };
 
-/* An exact total that has no record per tick. */
-struct counter {
-    const struct record_type *type;
-    uint64_t total;
-};
-
-/* Allocations of `smallest` to `largest` bytes, both included. */
-struct size_bucket {
+/* How many values were from `smallest` to `largest`, both included. */
+struct bin {
     uint64_t smallest;
     uint64_t largest;
+    uint64_t count;
+};
+
+enum counter_form {
+    COUNTER_PLAIN,     /* only a total */
+    COUNTER_TOTAL,     /* and a count of the values in it */
+    COUNTER_HISTOGRAM, /* and their bins */
+    COUNTER_CLASS,     /* the same for objects' sizes in words, and what the words were used for */
+};
+
+enum word_use { WORDS_ADMIN, WORDS_GOODS, WORDS_SLOP, WORD_USE_COUNT };
+
+/* Exact figures that have no record per tick. */
+struct counter {
+    const struct record_type *type;
+    enum counter_form form;
+    uint64_t total; /* may be FIGURE_UNKNOWN in a histogram */
+    uint64_t count;
+    GArray *bins; /* of struct bin: all of them, smallest first; or NULL */
+    uint64_t words[WORD_USE_COUNT];
+};
+
+/* How often the program used its recorder in one wrong way. The strings are static. */
+struct misuse_count {
+    const char *name;
+    const char *description;
     uint64_t count;
 };
 
@@ -45,7 +66,9 @@ struct trace {
     GPtrArray *types;     /* of struct record_type */
     GArray *threads;      /* of struct thread */
     GArray *counters;     /* of struct counter */
-    GArray *size_buckets; /* of struct size_bucket: those in use, smallest first */
+    GArray *size_buckets; /* of struct bin: allocations by bytes, those in use only */
+    GArray *misuses;      /* of struct misuse_count */
+    struct profile profile;
 
     uint64_t duration_ns;
     bool complete;        /* closed by its recorder, and undamaged */

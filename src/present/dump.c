@@ -65,6 +65,8 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_LABEL] = "label",
     [ROLE_THREAD_NAME] = "thread_name",
     [ROLE_COUNTER] = "counter",
+    [ROLE_SNAPSHOT] = "snapshot",
+    [ROLE_SURVIVORS] = "survivors",
     [ROLE_OVERHEAD] = "overhead",
     [ROLE_GAP] = "gap",
     [ROLE_RECORDING] = "recording",
@@ -265,6 +267,8 @@ static inline char *write_value(struct dump *dump, char *out, const struct field
         return value.number ? WRITE_LITERAL(out, "true") : WRITE_LITERAL(out, "false");
     case FIELD_TEXT:
         return write_text(dump, out, value.text, "\"\"", rest);
+    case FIELD_ROWS:
+        return digits_write_unsigned(out, value.rows->len);
     case FIELD_CHOICE:
         if (value.number < field->choices->len) {
             return write_word(dump, out, field->choices->pdata[value.number], rest);
@@ -301,9 +305,10 @@ static inline void write_record(struct dump *dump, const struct record *record,
     const struct field *fields = record->type->fields;
     const union value *values = record->values;
     bool labelled = dump->any_labels && record->role != ROLE_LABEL;
-    bool collection = record->role == ROLE_COLLECTION;
+    bool may_lack_figures = record->role == ROLE_COLLECTION || record->role == ROLE_SNAPSHOT;
     for (uint32_t index = 0, count = form->field_count; index < count; index++) {
-        if (collection && index != COLLECTION_REASON && values[index].number == FIGURE_UNKNOWN) {
+        if (may_lack_figures && fields[index].type != FIELD_TEXT &&
+            values[index].number == FIGURE_UNKNOWN) {
             continue;
         }
         out = write_piece(out, form->field_names[index]);

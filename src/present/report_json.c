@@ -2,62 +2,10 @@
    docs/report.md. A figure that the trace cannot give has no key. */
 #include "present/report.h"
 
-#include "present/digits.h"
-#include "present/escape.h"
+#include "present/report_heap_json.h"
 #include "present/warnings.h"
 
 #include <inttypes.h>
-#include <json.h>
-#include <math.h>
-
-/* Leaves out a null value and an empty container. */
-static void put(json_object *object, const char *key, json_object *value) {
-    bool empty =
-        !value ||
-        (json_object_is_type(value, json_type_array) && !json_object_array_length(value)) ||
-        (json_object_is_type(value, json_type_object) && !json_object_object_length(value));
-    if (empty) {
-        json_object_put(value);
-    } else {
-        json_object_object_add(object, key, value);
-    }
-}
-
-static void put_figure(json_object *object, const char *key, uint64_t figure) {
-    put(object, key, figure == FIGURE_UNKNOWN ? NULL : json_object_new_uint64(figure));
-}
-
-static void put_unless_zero(json_object *object, const char *key, uint64_t figure) {
-    put_figure(object, key, figure ? figure : FIGURE_UNKNOWN);
-}
-
-static json_object *new_string(const char *bytes) {
-    g_autofree char *text = bytes ? g_utf8_make_valid(bytes, -1) : NULL;
-    return text ? json_object_new_string(text) : NULL;
-}
-
-static json_object *new_real(double value) {
-    if (!isfinite(value)) {
-        return NULL;
-    }
-    char digits[DIGITS_ROOM];
-    *digits_write_real(digits, value) = '\0';
-    return json_object_new_double_s(value, digits);
-}
-
-static json_object *new_strings(const GPtrArray *strings) {
-    json_object *list = json_object_new_array();
-    for (uint32_t index = 0; index < strings->len; index++) {
-        json_object_array_add(list, new_string(strings->pdata[index]));
-    }
-    return list;
-}
-
-static json_object *append_object(json_object *list) {
-    json_object *object = json_object_new_object();
-    json_object_array_add(list, object);
-    return object;
-}
 
 static json_object *new_longest(const struct summary *summary) {
     const GArray *longest = summary->pauses.all.longest;
@@ -74,6 +22,7 @@ static json_object *new_longest(const struct summary *summary) {
             put_figure(parts, pause->parts[part].name, pause->parts[part].total_ns);
         }
         put(object, "phases_ns", parts);
+        put_pause_survivors(object, summary, pause);
     }
     return list;
 }
@@ -167,7 +116,6 @@ static void put_collections(json_object *report, const struct collections *colle
     put_figure(report, "last_heap_bytes", collections->last_heap_bytes);
     put_figure(report, "max_live_bytes", collections->max_live_bytes);
     put_figure(report, "last_live_bytes", collections->last_live_bytes);
-    put_figure(report, "allocated_bytes", collections->allocated_bytes);
     put_figure(report, "allocated_bytes_per_second", flow_rate(&collections->allocation));
     put_figure(report, "promoted_bytes", collections->promoted_bytes);
     put_figure(report, "promoted_bytes_per_second", flow_rate(&collections->promotion));
@@ -177,7 +125,7 @@ static void put_collections(json_object *report, const struct collections *colle
 static json_object *new_size_buckets(const GArray *buckets) {
     json_object *object = json_object_new_object();
     for (uint32_t index = 0; index < buckets->len; index++) {
-        const struct size_bucket *bucket = &g_array_index(buckets, struct size_bucket, index);
+        const struct bin *bucket = &g_array_index(buckets, struct bin, index);
         g_autofree char *range =
             g_strdup_printf("%" PRIu64 "-%" PRIu64, bucket->smallest, bucket->largest);
         put_figure(object, range, bucket->count);
@@ -204,10 +152,32 @@ static json_object *new_counters(const GPtrArray *rows) {
             put(object, "min", new_counter_value(row->min, row->unit));
             put(object, "max", new_counter_value(row->max, row->unit));
             put(object, "last", new_counter_value(row->last, row->unit));
+        } else if (row->has_count) {
+            put_figure(object, "count", row->count);
         }
         put(counters, row->name, object);
     }
     return counters;
+}
+
+/* Bins that differ cannot be added up, so further histograms of one name are numbered. */
+static json_object *new_histograms(const GArray *counters) {
+    json_object *histograms = json_object_new_object();
+    for (guint index = 0; index < counters->len; index++) {
+        const struct counter *counter = &g_array_index(counters, struct counter, index);
+        if (counter->form != COUNTER_HISTOGRAM || !counter_was_counting(counter)) {
+            continue;
+        }
+        json_object *counts = json_object_new_array();
+        for (guint bin = 0; bin < counter->bins->len; bin++) {
+            json_object_array_add(counts, json_object_new_uint64(
+                                              g_array_index(counter->bins, struct bin, bin).count));
+        }
+        g_autofree char *name = g_utf8_make_valid(counter->type->name, -1);
+        g_autofree char *numbered = g_strdup_printf("%s #%u", name, index + 1);
+        put(histograms, json_object_object_get(histograms, name) ? numbered : name, counts);
+    }
+    return histograms;
 }
 
 static void put_events(json_object *report, const struct events *events) {
@@ -240,39 +210,21 @@ static json_object *new_recording(const struct summary *summary) {
     return object;
 }
 
-/* json-c escapes only what JSON requires, and leaves other control characters for the terminal. */
-static void print_escaped(json_object *report, FILE *out) {
-    int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    for (const char *line = json_object_to_json_string_ext(report, flags); *line;) {
-        size_t length = strcspn(line, "\n");
-        g_autofree char *escaped = g_malloc(length * ESCAPE_GROWTH + 1);
-        char *end = escape_write(escaped, line, length, ESCAPE_BARE);
-        *end++ = '\n';
-        fwrite(escaped, 1, (size_t)(end - escaped), out);
-        line += length + (line[length] == '\n');
-    }
-}
-
 void report_print_json(const struct summary *summary, FILE *out) {
     const struct trace *trace = summary->trace;
     g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
-    json_object *report = json_object_new_object();
-    put(report, "format", new_string(trace->format));
-    put(report, "program", new_string(trace->program));
-    put_unless_zero(report, "pid", trace->pid);
-    put_unless_zero(report, "duration_ns", summary->duration_ns);
-    put(report, "complete", json_object_new_boolean(trace->complete));
-    put_figure(report, "lost_events", trace->lost_events);
-    put(report, "warnings", new_strings(warnings));
+    json_object *report = new_document(trace, summary->duration_ns, warnings);
     put(report, "recording", new_recording(summary));
     put_pauses(report, summary);
     put_phases(report, summary);
     put_collections(report, &summary->collections);
-    put_unless_zero(report, "allocations", summary->allocations);
+    put_figure(report, "allocations", summary->allocated.blocks);
+    put_figure(report, "allocated_bytes", summary->allocated.bytes);
+    put_heap_profile(report, summary);
     put(report, "alloc_buckets", new_size_buckets(trace->size_buckets));
     put(report, "counters", new_counters(summary->counters.rows));
+    put(report, "histograms", new_histograms(trace->counters));
     put_events(report, &summary->events);
     put(report, "labels", new_strings(summary->labels));
-    print_escaped(report, out);
-    json_object_put(report);
+    finish_document(report, out);
 }

@@ -219,15 +219,15 @@ static void print_heap(const struct collections *collections, FILE *out) {
 
 static void print_size_buckets(const struct summary *summary, FILE *out) {
     const GArray *buckets = summary->trace->size_buckets;
-    if (!summary->allocations) {
+    if (!summary->sized_allocations) {
         return;
     }
-    fprintf(out, "\nAllocations by size: %s\n", units_count(summary->allocations).text);
+    fprintf(out, "\nAllocations by size: %s\n", units_count(summary->sized_allocations).text);
     struct table *table = table_new("rrrrl");
     TABLE_ADD(table, "from", "to", "count", "share", "");
     for (uint32_t index = 0; index < buckets->len; index++) {
-        const struct size_bucket *bucket = &g_array_index(buckets, struct size_bucket, index);
-        double share = (double)bucket->count / (double)summary->allocations;
+        const struct bin *bucket = &g_array_index(buckets, struct bin, index);
+        double share = (double)bucket->count / (double)summary->sized_allocations;
         g_autofree char *bar = g_strnfill((size_t)lround(share * BAR_WIDTH), '#');
         TABLE_ADD(table, units_bytes(bucket->smallest).text, units_bytes(bucket->largest).text,
                   units_count(bucket->count).text, units_percent(share).text, bar);

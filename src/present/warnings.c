@@ -20,6 +20,58 @@ GPtrArray *warnings_of_trace(const struct trace *trace) {
         g_ptr_array_add(warnings, g_strdup("The trace is incomplete."));
     }
     add_counted(warnings, trace->lost_events, "event", "lost: the recorder had to drop records.");
+    for (guint index = 0; index < trace->misuses->len; index++) {
+        const struct misuse_count *misuse =
+            &g_array_index(trace->misuses, struct misuse_count, index);
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("Misuse, %s time%s: %s.", units_count(misuse->count).text,
+                                        plural(misuse->count), misuse->description));
+    }
+    return warnings;
+}
+
+static void add_pausing(GPtrArray *warnings, const struct summary *summary, const char *figures) {
+    if (summary->recording.paused_ns) {
+        g_ptr_array_add(
+            warnings, g_strdup_printf("Recording was paused for %s, which %s leave out.",
+                                      units_duration(summary->recording.paused_ns).text, figures));
+    }
+}
+
+static void add_heap_warnings(GPtrArray *warnings, const struct summary *summary) {
+    const struct heap *heap = &summary->heap;
+    const bool has_records = heap->snapshots->len || heap->survived_bytes != FIGURE_UNKNOWN;
+    if (has_records || heap->allocated.bytes != FIGURE_UNKNOWN || heap->calls != FIGURE_UNKNOWN) {
+        add_pausing(warnings, summary, "calls and figures by site");
+    }
+    if (has_records && (summary->trace->overwritten || summary->recording.gaps)) {
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("Some records were %s, so snapshots and survivors may be missing%s.",
+                            summary->trace->overwritten ? "overwritten" : "lost",
+                            heap_snapshot_at(heap, MOMENT_PEAK) ? ", and the peak may be too low"
+                                                                : ""));
+    }
+}
+
+GPtrArray *warnings_of_heap(const struct summary *summary) {
+    GPtrArray *warnings = warnings_of_trace(summary->trace);
+    add_heap_warnings(warnings, summary);
+    return warnings;
+}
+
+GPtrArray *warnings_of_counters(const struct summary *summary) {
+    const struct trace *trace = summary->trace;
+    GPtrArray *warnings = warnings_of_trace(trace);
+    add_pausing(warnings, summary, "the counters");
+    if (g_ptr_array_find_with_equal_func(summary->events.kinds_off, "counter", g_str_equal, NULL)) {
+        g_ptr_array_add(warnings, g_strdup("The kind counter was off for some or all of the run, "
+                                           "and nothing was counted then."));
+    }
+    if (summary->series.point_limit && (trace->overwritten || summary->recording.gaps)) {
+        g_ptr_array_add(warnings, g_strdup("Some samples are missing, so the totals of classes and "
+                                           "sizes over time may be too low."));
+    }
     return warnings;
 }
 
@@ -41,6 +93,7 @@ GPtrArray *warnings_of_summary(const struct summary *summary) {
                 "counted by name only, because the phase tree is full.");
     add_counted(warnings, summary->collections.ungrouped, "collection",
                 "not listed by reason, because there are too many different reasons.");
+    add_heap_warnings(warnings, summary);
     return warnings;
 }
 

@@ -88,7 +88,8 @@ TEST(types_of_one_name_add_up) {
     fake_add(trace, 2, 0, ROLE_GAUGE, fake_type(trace, "level", FIELD_SIGNED),
              &(union value){.signed_number = -2});
     for (uint64_t total = 4; total <= 5; total++) {
-        struct counter counter = {fake_type(trace, "ticks", FIELD_UNSIGNED), total};
+        struct counter counter = {.type = fake_type(trace, "ticks", FIELD_UNSIGNED),
+                                  .total = total};
         g_array_append_val(trace->counters, counter);
     }
     CHECK_JSON(trace, "/events", "7", "/event_counts", "{\"step\":5,\"\xef\xbf\xbd\":2}",
@@ -130,7 +131,7 @@ static struct trace *awkward_trace(void) {
     fake_add(trace, end_ns, 0, ROLE_GAUGE, type, &(union value){.signed_number = INT64_MIN});
     fake_add(trace, end_ns, 0, ROLE_OVERHEAD, type, &(union value){2500});
     fake_add_steps(trace, "9000000000000( 9002000000000)");
-    struct size_bucket bucket = {UINT64_MAX / 2, UINT64_MAX, UINT64_MAX - 1};
+    struct bin bucket = {UINT64_MAX / 2, UINT64_MAX, UINT64_MAX - 1};
     g_array_append_val(trace->size_buckets, bucket);
     return trace;
 }

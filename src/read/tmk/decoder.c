@@ -1,13 +1,17 @@
 #include "read/tmk/decoder.h"
 
+#include "model/figure.h"
+
 static unsigned hash_thread(const void *key) {
     return (unsigned)((*(const uint64_t *)key * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
 }
 
-struct decoder *decoder_new(const struct definitions *definitions, bool only_count_events) {
+struct decoder *decoder_new(const struct definitions *definitions, struct rows *rows,
+                            bool only_count_events) {
     struct decoder *decoder = g_new0(struct decoder, 1);
     decoder->trace = definitions->trace;
     decoder->definitions = definitions;
+    decoder->rows = rows;
     decoder->only_count_events = only_count_events;
     decoder->threads = g_hash_table_new_full(hash_thread, g_int64_equal, g_free, NULL);
     return decoder;
@@ -29,6 +33,7 @@ uint32_t decoder_thread(struct decoder *decoder, uint64_t thread_word) {
 }
 
 void decoder_add_gap(struct decoder *decoder, uint64_t time_ns, uint32_t thread) {
+    rows_forget(decoder->rows, thread);
     decoder->records[decoder->count++] = (struct record){
         .time_ns = time_ns, .type = decoder->definitions->gap, .thread = thread, .role = ROLE_GAP};
 }
@@ -101,6 +106,29 @@ static bool decode_sample(struct decoder *decoder, const uint64_t *fields, struc
     return range != NULL;
 }
 
+/* Returns false if some of its rows are missing. */
+static bool close_rows(struct decoder *decoder, const uint64_t *fields, struct record *record) {
+    const bool is_snapshot = record->role == ROLE_SNAPSHOT;
+    GArray *rows = rows_close(decoder->rows, record->thread, fields[0]);
+    if (!rows) {
+        ++*(is_snapshot ? &decoder->rows->snapshots_left_out : &decoder->rows->survivors_left_out);
+        return false;
+    }
+    struct usage sum = {0};
+    for (guint index = 0; index < rows->len; index++) {
+        const struct site_row *row = &g_array_index(rows, struct site_row, index);
+        usage_add(&sum, (struct usage){row->bytes, row->blocks});
+    }
+    union value *values = take_values(decoder, record);
+    if (is_snapshot) {
+        (values++)->text = interned(decoder, fields[1]);
+    }
+    values[0].number = sum.bytes;
+    values[1].number = sum.blocks;
+    values[2].rows = rows;
+    return true;
+}
+
 static bool decode(struct decoder *decoder, const struct meaning *meaning, const uint64_t *words,
                    struct record *record) {
     if (meaning->treatment == TREAT_AS_TEXTS) {
@@ -139,6 +167,10 @@ static bool is_before_horizon(const struct trace *trace, const struct record *re
 void decoder_add(struct decoder *decoder, const uint64_t *words, uint64_t time_ns,
                  uint32_t *thread) {
     const struct meaning *meaning = definitions_meaning(decoder->definitions, *words);
+    if (*words == record_header(RECORD_ROW, VARIANT_UNTIMED, 3) && *thread != NO_THREAD) {
+        rows_add(decoder->rows, *thread, record_fields(words));
+        return;
+    }
     if (meaning->treatment == TREAT_AS_IGNORED) {
         return;
     }
@@ -156,6 +188,8 @@ void decoder_add(struct decoder *decoder, const uint64_t *words, uint64_t time_n
     } else if (record->role == ROLE_EVENT) {
         meaning->type->event_count++;
         kept = !decoder->only_count_events;
+    } else if (record->role == ROLE_SNAPSHOT || record->role == ROLE_SURVIVORS) {
+        kept = close_rows(decoder, record_fields(words), record);
     } else {
         kept = !is_before_horizon(decoder->trace, record);
     }

@@ -3,6 +3,7 @@
 
 #include "read/tmk/definitions.h"
 #include "read/tmk/fields.h"
+#include "read/tmk/rows.h"
 
 enum { BATCH_SIZE = 512 };
 
@@ -12,6 +13,7 @@ enum { BATCH_SIZE = 512 };
 struct decoder {
     struct trace *trace;
     const struct definitions *definitions;
+    struct rows *rows;
     bool only_count_events;
     GHashTable *threads;      /* from the thread word to its index, counted from 1 */
     uint64_t undefined;       /* records left out, as they have no type or disagree with it */
@@ -24,11 +26,13 @@ struct decoder {
     struct text texts[BATCH_SIZE * FIELD_LIMIT];
 };
 
-struct decoder *decoder_new(const struct definitions *definitions, bool only_count_events);
+struct decoder *decoder_new(const struct definitions *definitions, struct rows *rows,
+                            bool only_count_events);
 void decoder_free(struct decoder *decoder);
 
 static inline void decoder_empty(struct decoder *decoder) {
     decoder->count = decoder->values_used = 0;
+    rows_release(decoder->rows);
 }
 
 /* The index of a thread in the trace, which gains it if it is new. */

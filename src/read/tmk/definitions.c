@@ -1,7 +1,6 @@
 #include "read/tmk/definitions.h"
 
 #include "read/tmk/fields.h"
-#include "read/tmk/types.h"
 
 struct string {
     struct text text;
@@ -31,6 +30,11 @@ static struct record_type *define_built_in(struct definitions *definitions, uint
     return type;
 }
 
+static void set_kind(struct record_type *type, const char *kind) {
+    g_free(type->kind);
+    type->kind = g_strdup(kind);
+}
+
 static void define_all_built_in(struct definitions *definitions) {
     for (uint32_t number = 0; number < RECORD_FIRST_DECLARED; number++) {
         ignore(definitions, number);
@@ -54,6 +58,21 @@ static void define_all_built_in(struct definitions *definitions) {
     record_type_add_field(type, "running", FIELD_BOOLEAN);
     record_type_add_field(type, "phases", FIELD_BOOLEAN);
 
+    type = define_built_in(definitions, record_header(RECORD_SNAPSHOT, VARIANT_TIMED, 2),
+                           ROLE_SNAPSHOT, "snapshot", "What was live, by site");
+    record_type_add_field(type, "label", FIELD_TEXT);
+    record_type_add_field(type, "live_bytes", FIELD_BYTES);
+    record_type_add_field(type, "live_blocks", FIELD_UNSIGNED);
+    record_type_add_field(type, "rows", FIELD_ROWS);
+    set_kind(type, "heap");
+
+    type = define_built_in(definitions, record_header(RECORD_SURVIVORS, VARIANT_TIMED, 1),
+                           ROLE_SURVIVORS, "survivors", "What survived a collection, by site");
+    record_type_add_field(type, "survived_bytes", FIELD_BYTES);
+    record_type_add_field(type, "promoted_bytes", FIELD_BYTES);
+    record_type_add_field(type, "rows", FIELD_ROWS);
+    set_kind(type, "heap");
+
     define_built_in(definitions, record_header(RECORD_SAMPLE, VARIANT_UNTIMED, 2), ROLE_COUNTER,
                     NULL, NULL);
     define_built_in(definitions, record_header(RECORD_THREAD, VARIANT_TIMED, 1), ROLE_EVENT, NULL,
@@ -65,6 +84,7 @@ struct definitions *definitions_new(struct trace *trace) {
     struct definitions *definitions = g_new0(struct definitions, 1);
     definitions->trace = trace;
     definitions->strings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    definitions->places = g_array_new(false, true, sizeof(struct defined_place));
     definitions->warnings = g_ptr_array_new();
     definitions->cell_ranges = g_array_new(false, false, sizeof(struct cell_range));
     define_all_built_in(definitions);
@@ -73,6 +93,7 @@ struct definitions *definitions_new(struct trace *trace) {
 
 void definitions_free(struct definitions *definitions) {
     g_hash_table_unref(definitions->strings);
+    g_array_unref(definitions->places);
     g_ptr_array_unref(definitions->warnings);
     g_array_unref(definitions->cell_ranges);
     g_free(definitions);
@@ -80,12 +101,12 @@ void definitions_free(struct definitions *definitions) {
 
 static bool add_cells(struct definitions *definitions, struct declared_type declared,
                       uint64_t first) {
-    if (first > CELL_LIMIT - declared.cells) {
+    if (first > CELL_LIMIT - declared.cells.count) {
         return false;
     }
     const struct cell_range range = {declared.type, (uint32_t)first, declared.cells};
     g_array_append_val(definitions->cell_ranges, range);
-    for (uint32_t cell = range.first; cell < range.first + range.count; cell++) {
+    for (uint32_t cell = range.first; cell < range.first + range.layout.count; cell++) {
         definitions->range_by_cell[cell] = (uint16_t)definitions->cell_ranges->len;
     }
     return true;
@@ -127,7 +148,11 @@ static bool add_type(struct definitions *definitions, const uint64_t *fields, st
     }
     definitions->declared[number] = declared.type;
     declared.type->switched_off = definitions->switched_off[number];
-    if (declared.cells) {
+    if (declared.instrument) {
+        definitions->instruments[declared.instrument] = declared.type;
+        return true;
+    }
+    if (declared.cells.count) {
         return add_cells(definitions, declared, fields[1]);
     }
     add_meanings(definitions, declared, (uint32_t)number);
@@ -168,6 +193,27 @@ static bool add_warning(struct definitions *definitions, uint64_t number) {
     return text != NULL;
 }
 
+static bool add_place(struct definitions *definitions, const uint64_t *fields) {
+    if (fields[0] < FIRST_RECORDED_PLACE || fields[0] >= PLACE_LIMIT) {
+        return false;
+    }
+    GArray *places = definitions->places;
+    g_array_set_size(places, MAX(places->len, (guint)fields[0] + 1));
+    struct defined_place *place = &g_array_index(places, struct defined_place, fields[0]);
+    place->defined = true;
+    memcpy(&place->fields, fields + 1, sizeof place->fields);
+    return true;
+}
+
+static bool add_code(struct definitions *definitions, uint64_t cell, uint64_t place) {
+    if (cell < FIRST_DECLARED_CELL || cell >= CELL_LIMIT - 1 || place >= PLACE_LIMIT) {
+        return false;
+    }
+    definitions->code_by_cell[cell] = (uint32_t)place + 1;
+    definitions->has_code = true;
+    return true;
+}
+
 void definitions_add(struct definitions *definitions, const uint64_t *record) {
     const uint32_t shape = record_shape(record);
     const uint64_t *fields = record_fields(record);
@@ -180,6 +226,10 @@ void definitions_add(struct definitions *definitions, const uint64_t *record) {
         fine = switch_off(definitions, fields[0]);
     } else if (shape == record_header(RECORD_WARNING, VARIANT_UNTIMED, 1)) {
         fine = add_warning(definitions, fields[0]);
+    } else if (shape == record_header(RECORD_PLACE, VARIANT_UNTIMED, 6)) {
+        fine = add_place(definitions, fields);
+    } else if (shape == record_header(RECORD_CODE, VARIANT_UNTIMED, 2)) {
+        fine = add_code(definitions, fields[0], fields[1]);
     }
     definitions->missing |= !fine;
 }

@@ -1,8 +1,8 @@
-/* The types and strings that stream 0 defines, and so what each record means. */
+/* The types, strings and places that stream 0 defines, and so what each record means. */
 #pragma once
 
-#include "format/layout.h"
-#include "model/trace.h"
+#include "format/tree.h"
+#include "read/tmk/types.h"
 
 enum treatment {
     TREAT_AS_UNDEFINED,
@@ -25,7 +25,12 @@ struct meaning {
 struct cell_range {
     struct record_type *type;
     uint32_t first;
-    uint32_t count;
+    struct cell_layout layout;
+};
+
+struct defined_place {
+    bool defined;
+    struct place_fields fields;
 };
 
 struct definitions {
@@ -34,11 +39,15 @@ struct definitions {
     struct record_type *declared[RECORD_NUMBER_LIMIT];
     bool switched_off[RECORD_NUMBER_LIMIT];
     struct record_type *gap;
+    struct record_type *instruments[INSTRUMENT_COUNT]; /* or NULL */
     GHashTable *strings;
+    GArray *places;                     /* of struct defined_place, by number */
     GPtrArray *warnings;                /* of struct text: the program's own, in `strings` */
     GArray *cell_ranges;                /* of struct cell_range */
     uint16_t range_by_cell[CELL_LIMIT]; /* counted from 1 */
-    bool missing;                       /* some definitions are lost or malformed */
+    uint32_t code_by_cell[CELL_LIMIT];  /* at a code object's first cell, its place plus 1 */
+    bool has_code;
+    bool missing; /* some definitions are lost or malformed */
 };
 
 struct definitions *definitions_new(struct trace *trace);

@@ -8,6 +8,7 @@ enum { UNSPACED_PAIRS = 16, PAIR_SPACING_NS = 50 * 1000 * 1000 };
 union chunk_start {
     uint8_t bytes[CHUNK_START_SIZE];
     struct records_chunk records;
+    struct table_chunk table;
     struct {
         struct piece piece;
         uint64_t first_word;
@@ -67,6 +68,16 @@ static void add_totals(struct indexer *indexer, const struct chunk *chunk) {
     }
 }
 
+static void add_table(struct indexer *indexer, const struct chunk *chunk,
+                      const struct table_chunk *header) {
+    if (chunk->size < sizeof *header) {
+        chunk_file_note_damage(indexer->file, chunk);
+        return;
+    }
+    const struct table_entry entry = {*chunk, *header};
+    g_array_append_val(indexer->index->tables, entry);
+}
+
 static void merge_status(struct chunk_index *index, const struct status_chunk *status) {
     index->status.lost = MAX(index->status.lost, status->lost);
     index->status.writer_ns = MAX(index->status.writer_ns, status->writer_ns);
@@ -124,6 +135,10 @@ static void add_chunk(struct indexer *indexer, const struct chunk *chunk,
     case CHUNK_LIVE_CELLS:
         g_array_append_val(indexer->index->live_cells, *chunk);
         break;
+    case CHUNK_TABLE:
+    case CHUNK_LIVE_TABLE:
+        add_table(indexer, chunk, &start->table);
+        break;
     default:
         break;
     }
@@ -142,12 +157,19 @@ static int compare_pieces(const void *left_pointer, const void *right_pointer) {
            (left->piece.position < right->piece.position);
 }
 
+static int compare_tables(const void *left_pointer, const void *right_pointer) {
+    const uint64_t left = ((const struct table_entry *)left_pointer)->header.first_word;
+    const uint64_t right = ((const struct table_entry *)right_pointer)->header.first_word;
+    return (left > right) - (left < right);
+}
+
 void chunk_index_build(struct chunk_index *index, struct chunk_file *file) {
     *index = (struct chunk_index){
         .pieces = g_array_new(false, false, sizeof(struct piece_entry)),
         .clock_pairs = g_array_new(false, false, sizeof(struct clock_pair)),
         .totals = g_array_new(false, false, sizeof(struct totals_entry)),
         .live_cells = g_array_new(false, false, sizeof(struct chunk)),
+        .tables = g_array_new(false, false, sizeof(struct table_entry)),
     };
     struct indexer indexer = {.index = index, .file = file};
     struct chunk chunk;
@@ -161,6 +183,7 @@ void chunk_index_build(struct chunk_index *index, struct chunk_file *file) {
     }
     index->status_is_current = indexer.has_live_status || index->closed;
     g_array_sort(index->pieces, compare_pieces);
+    g_array_sort(index->tables, compare_tables);
 }
 
 void chunk_index_clear(struct chunk_index *index) {
@@ -169,4 +192,5 @@ void chunk_index_clear(struct chunk_index *index) {
     g_array_unref(index->clock_pairs);
     g_array_unref(index->totals);
     g_array_unref(index->live_cells);
+    g_array_unref(index->tables);
 }

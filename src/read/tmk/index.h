@@ -1,6 +1,7 @@
 /* What one pass over the chunks' headers tells. Few payloads are read for it. */
 #pragma once
 
+#include "format/tree.h"
 #include "read/tmk/chunks.h"
 
 struct piece_entry {
@@ -11,6 +12,11 @@ struct piece_entry {
 struct totals_entry {
     struct chunk chunk;
     struct clock_pair clock;
+};
+
+struct table_entry {
+    struct chunk chunk;
+    struct table_chunk header; /* not yet checked */
 };
 
 struct chunk_index {
@@ -28,6 +34,7 @@ struct chunk_index {
     GArray *clock_pairs; /* of struct clock_pair: a sample, in no order */
     GArray *totals;      /* of struct totals_entry: those undamaged */
     GArray *live_cells;  /* of struct chunk */
+    GArray *tables;      /* of struct table_entry: by first word */
 };
 
 void chunk_index_build(struct chunk_index *index, struct chunk_file *file);

@@ -70,8 +70,10 @@ static bool want_all_but_events(void *context, uint32_t header, uint32_t records
         g_array_append_val(loader->tallies, tally);
         return false;
     }
-    /* A sample follows a timed record that is no event. Any other may take an event's time. */
-    loader->needs_events |= !header_is_timed(header) && header_number(header) != RECORD_SAMPLE;
+    /* A sample follows a timed record that is no event, and a row needs no time. Any other may
+       take an event's. */
+    loader->needs_events |= !header_is_timed(header) && header_number(header) != RECORD_SAMPLE &&
+                            header_number(header) != RECORD_ROW;
     return want_possible(context, header, records);
 }
 

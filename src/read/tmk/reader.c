@@ -1,6 +1,7 @@
 #include "read/tmk/reader.h"
 
 #include "base/error.h"
+#include "read/tmk/places.h"
 #include "read/tmk/totals.h"
 #include "read/tmk/verdict.h"
 
@@ -74,6 +75,18 @@ static void survey_streams(struct reader *reader, struct trace *trace) {
     }
 }
 
+/* The tree comes before the records, whose rows name its sites. */
+static void read_profile(struct reader *reader, struct trace *trace) {
+    places_publish(reader->definitions);
+    struct tables tables;
+    if (tables_read(&tables, &reader->index, &reader->file, &reader->clock, trace)) {
+        reader->tree =
+            tree_publish(&tables, reader->definitions, &reader->clock, reader->index.closed);
+        tables_clear(&tables);
+    }
+    rows_init(&reader->rows, &reader->tree, reader->file.input->size);
+}
+
 static bool is_flight(const struct chunk_index *index) {
     bool flight = index->process.flags & PROCESS_FLIGHT;
     for (guint each = 0; !index->has_process && each < index->pieces->len; each++) {
@@ -133,6 +146,8 @@ static void free_reader(void *state) {
     struct reader *reader = state;
     merge_free(reader->merge);
     decoder_free(reader->decoder);
+    rows_clear(&reader->rows);
+    g_free(reader->tree.sites);
     definitions_free(reader->definitions);
     piece_loader_free(reader->loader);
     clock_clear(&reader->clock);
@@ -170,7 +185,8 @@ struct trace *tmk_reader_open(struct input *input, const struct read_options *op
     reader->loader = piece_loader_new(&reader->file);
     reader->loader->definitions = reader->definitions;
     survey_streams(reader, trace);
-    reader->decoder = decoder_new(reader->definitions, options->only_count_events);
+    read_profile(reader, trace);
+    reader->decoder = decoder_new(reader->definitions, &reader->rows, options->only_count_events);
     reader->merge =
         merge_new(&reader->index, reader->loader, reader->decoder, &reader->clock, options);
     return trace;

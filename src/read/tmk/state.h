@@ -9,6 +9,8 @@ struct reader {
     struct clock clock;
     struct piece_loader *loader;
     struct definitions *definitions;
+    struct tree_facts tree;
+    struct rows rows;
     struct decoder *decoder;
     struct merge *merge;
     uint64_t first_settings[5]; /* a recording record, made from the process chunk */

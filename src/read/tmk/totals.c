@@ -1,6 +1,6 @@
 #include "read/tmk/totals.h"
 
-enum { NARROW_BUCKETS = 16, NARROW_BUCKET_BYTES = 8, WIDE_BUCKET_SHIFT = 9 };
+#include "read/tmk/cells.h"
 
 static bool read_sealed(struct chunk_file *file, const struct totals_entry *entry, uint64_t *sums) {
     const struct clock_pair *clock = chunk_file_load(file, &entry->chunk, sizeof *clock);
@@ -59,41 +59,9 @@ static const struct totals_entry *best_sealed(const struct chunk_index *index) {
     return best;
 }
 
-static uint64_t largest_size(uint32_t bucket) {
-    if (bucket <= NARROW_BUCKETS) {
-        return (uint64_t)bucket * NARROW_BUCKET_BYTES;
-    }
-    return bucket + 1 < SIZE_BUCKET_COUNT ? UINT64_C(1) << (bucket - WIDE_BUCKET_SHIFT)
-                                          : UINT64_MAX;
-}
-
-static void publish(const struct definitions *definitions, const uint64_t *sums) {
-    struct trace *trace = definitions->trace;
-    uint64_t allocations[SIZE_BUCKET_COUNT] = {0};
-    for (guint each = 0; each < definitions->cell_ranges->len; each++) {
-        const struct cell_range *range =
-            &g_array_index(definitions->cell_ranges, struct cell_range, each);
-        if (range->count == SIZE_BUCKET_COUNT) {
-            for (uint32_t bucket = 0; bucket < SIZE_BUCKET_COUNT; bucket++) {
-                allocations[bucket] += sums[range->first + bucket];
-            }
-        } else {
-            const struct counter counter = {range->type, sums[range->first]};
-            g_array_append_val(trace->counters, counter);
-        }
-    }
-    for (uint32_t bucket = 0; bucket < SIZE_BUCKET_COUNT; bucket++) {
-        const struct size_bucket sizes = {bucket ? largest_size(bucket - 1) + 1 : 0,
-                                          largest_size(bucket), allocations[bucket]};
-        if (sizes.count) {
-            g_array_append_val(trace->size_buckets, sizes);
-        }
-    }
-}
-
-void totals_read(const struct definitions *definitions, const struct chunk_index *index,
+void totals_read(struct definitions *definitions, const struct chunk_index *index,
                  struct chunk_file *file, const struct clock *clock) {
-    if (!definitions->cell_ranges->len) {
+    if (!definitions->cell_ranges->len && !definitions->has_code) {
         return;
     }
     uint64_t *sums = g_new0(uint64_t, CELL_LIMIT);
@@ -103,9 +71,9 @@ void totals_read(const struct definitions *definitions, const struct chunk_index
                             : "their last sums are missing";
     if ((is_final(index, sealed) && read_sealed(file, sealed, sums)) ||
         read_live(file, index, sums)) {
-        publish(definitions, sums);
+        cells_publish(definitions, sums);
     } else if (sealed && read_sealed(file, sealed, sums)) {
-        publish(definitions, sums);
+        cells_publish(definitions, sums);
         trace_warn(definitions->trace,
                    "Counters and allocation sizes are as they stood at %.6f s: %s.",
                    (double)clock_time(clock, sealed->clock.ticks) / 1e9, cause);

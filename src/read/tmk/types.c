@@ -8,7 +8,9 @@ struct class {
     int field_count;
     uint16_t text_fields; /* a bit for each, unless there may be any count */
     enum phase_style phase;
-    uint32_t cells;
+    enum cell_class cells;
+    uint32_t summed_bins;
+    enum instrument instrument;
 };
 
 static const struct class classes[] = {
@@ -23,8 +25,15 @@ static const struct class classes[] = {
      .field_count = COLLECTION_FIELD_COUNT,
      .text_fields = 1 << COLLECTION_REASON},
     {.name = "mark", .role = ROLE_MARK, .field_count = 1, .text_fields = 1},
-    {.name = "counter", .role = ROLE_COUNTER, .cells = 1},
-    {.name = "sizes", .role = ROLE_COUNTER, .cells = SIZE_BUCKET_COUNT},
+    {.name = "counter", .cells = CELLS_COUNTER, .summed_bins = 1},
+    {.name = "total", .cells = CELLS_TOTAL, .summed_bins = 1},
+    {.name = "histogram", .cells = CELLS_HISTOGRAM, .summed_bins = 1},
+    {.name = "log_histogram", .cells = CELLS_LOG_HISTOGRAM, .summed_bins = 1},
+    {.name = "class", .cells = CELLS_CLASS, .summed_bins = WORD_USE_COUNT},
+    {.name = "sizes", .cells = CELLS_SIZES, .summed_bins = SIZE_BUCKET_COUNT},
+    {.name = "code", .instrument = INSTRUMENT_CODE},
+    {.name = "calls", .instrument = INSTRUMENT_CALLS},
+    {.name = "heap", .instrument = INSTRUMENT_HEAP},
 };
 
 static const struct {
@@ -58,6 +67,9 @@ static char *copy(struct slice slice) { return g_strndup(slice.bytes, slice.leng
 
 /* The analysis relies on each role having the fields that the model gives it. */
 static bool suits(const struct class *class, struct declaration declaration) {
+    if (class->cells) {
+        return tmk_declaration_cells(&declaration) != 0;
+    }
     if (declaration.field_count > FIELD_LIMIT || class->field_count == ANY_COUNT) {
         return declaration.field_count <= FIELD_LIMIT;
     }
@@ -81,6 +93,18 @@ static void add_field(struct declared_type *declared, struct declared_field fiel
     }
 }
 
+/* The fields of such a declaration are parameters, and those of its type are a sample's. */
+static void describe_cells(struct declared_type *declared, const struct class *class,
+                           const struct declaration *declaration) {
+    const struct slice group = tmk_declaration_parameter(declaration, "group");
+    declared->cells = (struct cell_layout){class->cells, tmk_declaration_cells(declaration),
+                                           tmk_declaration_number(declaration, "width")};
+    declared->type->group = group.length ? copy(group) : NULL;
+    declared->type->summed_bins = class->summed_bins;
+    record_type_add_field(declared->type, "bin", FIELD_UNSIGNED);
+    record_type_add_field(declared->type, "total", FIELD_UNSIGNED);
+}
+
 struct declared_type types_declare(struct trace *trace, struct slice text) {
     struct declaration declaration = tmk_declaration_parse(text);
     const struct class *class = class_named(declaration.class);
@@ -93,15 +117,15 @@ struct declared_type types_declare(struct trace *trace, struct slice text) {
     struct declared_type declared = {
         .type = trace_add_type(trace, name, kind, description),
         .role = class->role,
-        .cells = class->cells,
+        .instrument = class->instrument,
     };
     declared.type->phase = class->phase;
+    if (class->cells) {
+        describe_cells(&declared, class, &declaration);
+        return declared;
+    }
     for (uint32_t index = 0; index < declaration.field_count; index++) {
         add_field(&declared, tmk_declaration_next_field(&declaration.fields));
-    }
-    if (class->cells) {
-        record_type_add_field(declared.type, "bin", FIELD_UNSIGNED);
-        record_type_add_field(declared.type, "total", FIELD_UNSIGNED);
     }
     return declared;
 }

@@ -40,13 +40,21 @@ static void warn_of_records(const struct reader *reader, struct trace *trace) {
         trace_warn(trace, "The file is damaged: parts of it are missing. The rest was read.");
     }
     if (reader->definitions->missing || decoder->missing_strings) {
-        trace_warn(trace, "Some types, strings, labels or thread names are missing from the file.");
+        trace_warn(
+            trace,
+            "Some types, strings, places, labels or thread names are missing from the file.");
     }
     if (decoder->undefined) {
         trace_warn(trace,
                    "Records were left out because their definitions are missing or do not match "
                    "them: %" PRIu64 " in all.",
                    decoder->undefined);
+    }
+    if (reader->tree.broken) {
+        trace_warn(trace, "Some paths of the call tree are broken, and start again at its root.");
+    }
+    if (reader->rows.unknown_sites && trace->profile.has_points) {
+        trace_warn(trace, "Snapshots or survivors name sites that the file lacks. They show as ?.");
     }
     if (facts->too_wide) {
         trace_warn(trace, "Some threads were left out, because too many recorded at once.");
@@ -60,6 +68,44 @@ static void warn_of_clock(const struct reader *reader, struct trace *trace) {
         trace_warn(trace, measured_ns
                               ? "Times are rough: the file has too little to set the clock's rate."
                               : "Times may be far out: the file lacks the clock's rate.");
+    }
+}
+
+static bool was_off(const struct reader *reader, enum instrument instrument) {
+    const struct record_type *type = reader->definitions->instruments[instrument];
+    return type && type->switched_off;
+}
+
+static void warn_of_profile(const struct reader *reader, struct trace *trace) {
+    const struct profile *profile = &trace->profile;
+    if (reader->rows.snapshots_left_out) {
+        trace_warn(trace,
+                   "Snapshots were left out because some of their rows are missing: %" PRIu64
+                   " in all.",
+                   reader->rows.snapshots_left_out);
+    }
+    if (reader->rows.survivors_left_out) {
+        trace_warn(
+            trace,
+            "Records of survivors were left out because some of their rows are missing: %" PRIu64
+            " in all.",
+            reader->rows.survivors_left_out);
+    }
+    if (reader->tree.overflowed) {
+        trace_warn(trace,
+                   "The call tree reached its limit of %" PRIu64
+                   " nodes and sites. Further ones are merged in (overflow), and totals are still "
+                   "exact. TICKMARK_NODE_LIMIT raises the limit.",
+                   reader->tree.node_limit);
+    }
+    if (was_off(reader, INSTRUMENT_HEAP) &&
+        (profile->has_allocated_bytes || profile->follows_blocks)) {
+        trace_warn(trace, "The kind heap was off for some of the run, and figures by site leave "
+                          "out what was allocated then.");
+    }
+    if (was_off(reader, INSTRUMENT_CALLS) && profile->has_calls) {
+        trace_warn(trace, "The kind call was off for some of the run: counts of calls are too low, "
+                          "and paths may lack their outer calls.");
     }
 }
 
@@ -83,6 +129,7 @@ void verdict_give(const struct reader *reader, struct trace *trace) {
     trace->complete = !trace->warnings->len;
 
     warn_of_clock(reader, trace);
+    warn_of_profile(reader, trace);
     pass_on_warnings(reader->definitions->warnings, trace);
     if (reader->index.status.flags & STATUS_TOO_MANY_DECLARED) {
         trace_warn(trace, "The program declared more events, phases or counters than a trace can "

@@ -1,12 +1,18 @@
 /* Arithmetic on figures that a trace may not give. */
 #pragma once
 
+#include "model/profile.h"
 #include "model/record.h"
 
 /* Sticks just below FIGURE_UNKNOWN rather than wrapping round to a small, believable number. */
 static inline uint64_t saturating_add(uint64_t left, uint64_t right) {
     uint64_t sum = left + right;
     return sum < left || sum == FIGURE_UNKNOWN ? FIGURE_UNKNOWN - 1 : sum;
+}
+
+static inline void usage_add(struct usage *sum, struct usage part) {
+    sum->bytes = saturating_add(sum->bytes, part.bytes);
+    sum->blocks = saturating_add(sum->blocks, part.blocks);
 }
 
 /* These pass over an unknown operand. */

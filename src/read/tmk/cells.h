@@ -1,0 +1,7 @@
+/* What the sums of the cells mean: counters, size buckets and code objects. */
+#pragma once
+
+#include "read/tmk/definitions.h"
+
+/* Puts them in the trace. `sums` has CELL_LIMIT words. */
+void cells_publish(struct definitions *definitions, const uint64_t *sums);
