@@ -172,12 +172,13 @@ size_t tmk_os_whole_pages(size_t bytes) {
 }
 
 void *tmk_os_reserve(size_t bytes) {
+    const int errno_before = errno;
     void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, BLANK_FLAGS, -1, 0);
-    if (address == MAP_FAILED) {
-        return NULL;
+    if (address != MAP_FAILED) {
+        madvise(address, bytes, MADV_NOHUGEPAGE); /* one touch must not cost 2 MiB */
     }
-    madvise(address, bytes, MADV_NOHUGEPAGE); /* one touch must not cost 2 MiB */
-    return address;
+    errno = errno_before;
+    return address == MAP_FAILED ? NULL : address;
 }
 
 void tmk_os_release(void *address, size_t bytes) { munmap(address, bytes); }
@@ -198,8 +199,10 @@ static int replace(void *address, size_t bytes, long flags, long descriptor, uin
 }
 
 void tmk_os_blank(void *address, size_t bytes) {
+    const int errno_before = errno;
     replace(address, bytes, BLANK_FLAGS, -1, 0);
     madvise(address, bytes, MADV_NOHUGEPAGE);
+    errno = errno_before;
 }
 
 int tmk_os_map_file(void *address, size_t bytes, int descriptor, uint64_t offset) {

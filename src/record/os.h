@@ -35,7 +35,8 @@ void tmk_os_wake(uint32_t *word, int threads);
 void tmk_os_poll(int descriptor, unsigned milliseconds, const sigset_t *blocked);
 
 size_t tmk_os_whole_pages(size_t bytes);
-/* Zeros that take memory only once they are written, or NULL. */
+/* Zeros that take memory only once they are written, or NULL. It keeps errno, as does
+   tmk_os_blank. */
 void *tmk_os_reserve(size_t bytes);
 void tmk_os_release(void *address, size_t bytes);
 /* A forked child finds zeros there, where the system can do that. */

@@ -3,6 +3,7 @@
 #include "record/tree/blocks.h"
 
 #include "record/clock.h"
+#include "record/tree/locks.h"
 #include "record/tree/regions.h"
 #include "record/tree/trees.h"
 
@@ -31,7 +32,8 @@ static inline void note_total(int64_t total) {
     }
 }
 
-static inline void account(struct tree *tree, struct block_facts block, int64_t sign) {
+static inline __attribute__((always_inline)) void account(struct tree *tree,
+                                                          struct block_facts block, int64_t sign) {
     struct site_entry *site = &tmk_tables.sites[block.site];
     const uint64_t serial = LOAD(tmk_tables.summary->peak_serial);
     if (LOAD(site->peak_serial) != serial) {

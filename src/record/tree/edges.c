@@ -2,18 +2,14 @@
 
 #include "record/os.h"
 
-#include <errno.h>
-
 #define FIRST_SLOTS 1024
 
 /* The inline code tries one slot, so a table is kept sparse for as long as that is cheap. */
 #define SPARSE_SLOTS 65536
 
 static bool make_table(struct tmk_edges_ *shown, size_t slots) {
-    const int errno_before = errno;
     shown->table = tmk_os_reserve(slots * sizeof *shown->table);
     shown->mask = (slots - 1) * sizeof *shown->table;
-    errno = errno_before;
     return shown->table;
 }
 

@@ -1,22 +1,15 @@
 #include "record/tree/regions.h"
 
 #include "record/os.h"
-
-#include <errno.h>
-#include <sched.h>
-#include <string.h>
+#include "record/tree/locks.h"
+#include "record/tree/pool.h"
 
 enum {
     REGION_BITS = 14,
     LEVEL_BITS = 17, /* two levels and a region cover 48 bits */
     LEVEL_SIZE = 1 << LEVEL_BITS,
-    ORDER_LIMIT = 16, /* a table has 2 to the power of its order slots */
-    LEAST_ORDER = 1,
     KEPT_ORDER = 3, /* tables this small do not shrink, so that one block cannot make them churn */
-    SLAB_BYTES = 1 << 20,
 };
-
-#define PATIENCE_NS UINT64_C(1000000000)
 
 /* A slot is 0, or a key of 15 bits, a site of 26, and the size plus 1 in 23. A larger size is in a
    second slot, whose key has LARGE set. */
@@ -25,7 +18,7 @@ enum { KEY_SHIFT = 49, SITE_SHIFT = 23, LARGE = 1 << REGION_BITS };
 #define PAYLOAD_MASK ((UINT64_C(1) << KEY_SHIFT) - 1)
 
 /* A region's word: its lock, its order in 4 bits, its count in 15, and its table's address. */
-enum { LOCKED = 1, ORDER_SHIFT = 1, COUNT_SHIFT = 5, TABLE_SHIFT = 16 };
+enum { ORDER_SHIFT = 1, COUNT_SHIFT = 5, TABLE_SHIFT = 16 };
 
 struct region {
     uint64_t *word;
@@ -43,76 +36,7 @@ struct leaf {
 static struct map {
     struct leaf **leaves;
     struct leaf *newest_leaf;
-    const uint64_t *stuck; /* a lock that has outlasted patience, and is not waited for again */
-    uint64_t pool_lock;
-    void *free_tables[ORDER_LIMIT];
-    char *slab;
-    size_t slab_left;
 } map;
-
-static void *reserve(size_t bytes) {
-    const int errno_before = errno;
-    void *memory = tmk_os_reserve(bytes);
-    errno = errno_before;
-    return memory;
-}
-
-__attribute__((noinline)) static bool await_lock(uint64_t *word) {
-    uint64_t deadline = 0;
-    for (unsigned attempt = 0; __atomic_fetch_or(word, LOCKED, __ATOMIC_ACQUIRE) & LOCKED;) {
-        while (LOAD(*word) & LOCKED) {
-            if (++attempt < 1000) {
-                continue;
-            }
-            const uint64_t now = tmk_os_nanoseconds(CLOCK_MONOTONIC);
-            deadline = deadline ? deadline : now + PATIENCE_NS;
-            if (now > deadline || LOAD(map.stuck) == word) {
-                STORE(map.stuck, word);
-                return false;
-            }
-            sched_yield();
-        }
-    }
-    return true;
-}
-
-static inline bool lock(uint64_t *word) {
-    if (IS_ONLY_THREAD && !(*word & LOCKED)) {
-        *word |= LOCKED;
-        return true;
-    }
-    if (__atomic_fetch_or(word, LOCKED, __ATOMIC_ACQUIRE) & LOCKED) {
-        return await_lock(word);
-    }
-    if (LOAD(map.stuck) == word) {
-        STORE(map.stuck, NULL);
-    }
-    return true;
-}
-
-static uint64_t *take_table(unsigned order) {
-    const size_t bytes = sizeof(uint64_t) << order;
-    if (!lock(&map.pool_lock)) {
-        return NULL;
-    }
-    void *table = map.free_tables[order];
-    if (table) {
-        memcpy(&map.free_tables[order], table, sizeof table);
-    } else if (map.slab_left >= bytes ||
-               (map.slab_left = (map.slab = reserve(SLAB_BYTES)) ? SLAB_BYTES : 0)) {
-        table = map.slab + (map.slab_left -= bytes);
-    }
-    STORE(map.pool_lock, 0);
-    return table ? memset(table, 0, bytes) : NULL;
-}
-
-static void give_back(const struct region *region) {
-    if (region->slots && lock(&map.pool_lock)) {
-        memcpy(region->slots, &map.free_tables[region->order], sizeof(void *));
-        map.free_tables[region->order] = region->slots;
-        STORE(map.pool_lock, 0);
-    }
-}
 
 /* Another thread may get there first, and then its memory is the one. */
 static void *install(void **place, void *memory, size_t bytes) {
@@ -128,8 +52,8 @@ static void *install(void **place, void *memory, size_t bytes) {
 __attribute__((noinline)) static struct leaf *make_leaf(size_t index) {
     const size_t bytes = LEVEL_SIZE * sizeof(struct leaf *);
     struct leaf **leaves = LOAD(map.leaves);
-    leaves = leaves ? leaves : install((void **)&map.leaves, reserve(bytes), bytes);
-    struct leaf *made = leaves ? reserve(sizeof *made) : NULL;
+    leaves = leaves ? leaves : install((void **)&map.leaves, tmk_os_reserve(bytes), bytes);
+    struct leaf *made = leaves ? tmk_os_reserve(sizeof *made) : NULL;
     struct leaf *leaf = made ? install((void **)&leaves[index], made, sizeof *made) : NULL;
     if (made && leaf == made) {
         made->first_address = (uintptr_t)((uint64_t)index << (LEVEL_BITS + REGION_BITS));
@@ -150,7 +74,7 @@ static inline uint64_t *word_for(uint64_t address, bool make) {
 }
 
 static inline bool open_region(struct region *region, uint64_t *word) {
-    if (!lock(word)) {
+    if (!lock_word(word)) {
         return false;
     }
     const uint64_t bits = __atomic_load_n(word, __ATOMIC_RELAXED);
@@ -165,10 +89,10 @@ static inline void close_region(const struct region *region) {
                              region->count << COUNT_SHIFT | region->order << ORDER_SHIFT);
 }
 
-/* One multiplication would bunch the blocks of some strides, such as 48 bytes. */
+/* This permutes a region's aligned addresses, so it spreads them better than chance would. Over all
+   strides up to 512 bytes, this multiplier makes the fewest collisions: a third of chance's. */
 static inline size_t home_of(const struct region *region, uint32_t key) {
-    const uint32_t mixed = key * 0x9e3779b1u;
-    return (mixed ^ mixed >> 15) * 0x85ebca6bu >> (32 - region->order);
+    return key * 249 << (32 - REGION_BITS) >> (32 - region->order);
 }
 
 /* The slot with this key, or an empty one. */
@@ -196,14 +120,15 @@ static inline void erase(struct region *region, const uint64_t *slot) {
     region->count--;
 }
 
-static inline bool holds(unsigned order, unsigned count) { return 4 * count <= 3u << order; }
+/* The sparsest that keeps a table, just after it has doubled, under 32 bytes a block. */
+static inline bool holds(unsigned order, unsigned count) { return 16 * count <= 9u << order; }
 
 __attribute__((noinline)) static bool resize(struct region *region, unsigned count) {
     struct region resized = {region->word, NULL, LEAST_ORDER, region->count};
     while (!holds(resized.order, count)) {
         resized.order++;
     }
-    if (!(resized.slots = take_table(resized.order))) {
+    if (!(resized.slots = tmk_pool_take(resized.order))) {
         return false;
     }
     for (size_t place = 0; region->slots && place < (size_t)1 << region->order; place++) {
@@ -211,7 +136,7 @@ __attribute__((noinline)) static bool resize(struct region *region, unsigned cou
             *find(&resized, (uint32_t)(region->slots[place] >> KEY_SHIFT)) = region->slots[place];
         }
     }
-    give_back(region);
+    tmk_pool_give_back(region->slots, region->order);
     *region = resized;
     return true;
 }
@@ -297,7 +222,7 @@ enum region_result tmk_regions_take(uintptr_t address, struct block_facts *old) 
 /* Builds a new table of the blocks that stay, since erasing would move slots past the scan. */
 static bool filter_region(struct region *region, uintptr_t first_address,
                           bool (*keeps)(void *, uintptr_t, struct block_facts), void *context) {
-    struct region kept = {region->word, take_table(region->order), region->order, 0};
+    struct region kept = {region->word, tmk_pool_take(region->order), region->order, 0};
     if (!kept.slots) {
         return false;
     }
@@ -312,7 +237,7 @@ static bool filter_region(struct region *region, uintptr_t first_address,
             kept.count += 1 + is_large(slot);
         }
     }
-    give_back(region);
+    tmk_pool_give_back(region->slots, region->order);
     *region = kept;
     shrink(region);
     return true;
@@ -341,4 +266,8 @@ bool tmk_regions_filter(bool (*keeps)(void *context, uintptr_t address, struct b
 }
 
 /* Another thread may have been inside any table, so the child starts with none. */
-void tmk_regions_forked(void) { map = (struct map){0}; }
+void tmk_regions_forked(void) {
+    map = (struct map){0};
+    tmk_stuck_lock = NULL;
+    tmk_pool_forked();
+}

@@ -6,13 +6,6 @@
 
 #include "record/state.h"
 
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#define IS_ONLY_THREAD (__libc_single_threaded != 0)
-#else
-#define IS_ONLY_THREAD false
-#endif
-
 struct block_facts {
     uint32_t site;
     uint64_t bytes;

@@ -4,8 +4,6 @@
 #include "record/records.h"
 #include "record/tree/trees.h"
 
-#include <errno.h>
-
 #define LEAST_AUTOMATIC_NS 10000000
 #define AUTOMATIC_SHARE_OF_RUN 16
 
@@ -22,13 +20,11 @@ static void clear(struct tally *tally) {
 }
 
 __attribute__((noinline)) static bool prepare(struct tally *tally) {
-    const int errno_before = errno;
     const size_t capacity = tmk_tables.capacity;
     if (!tally->sums &&
         (tally->sums = tmk_os_reserve(capacity * (sizeof *tally->sums + sizeof *tally->sites)))) {
         tally->sites = (uint32_t *)(tally->sums + capacity);
     }
-    errno = errno_before;
     if (!tally->sums) {
         tmk_status_lose(1);
         return false;
