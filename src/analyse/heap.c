@@ -91,24 +91,35 @@ void heap_finish(struct heap *heap, uint64_t end_ns) {
     heap->calls = profile->has_calls ? heap->calls : FIGURE_UNKNOWN;
 }
 
-int64_t heap_snapshot_at(const struct heap *heap, int64_t moment) {
+int64_t heap_resolve(const struct heap *heap, int64_t moment) {
     if (moment >= 0) {
         return moment <= heap->snapshots->len ? moment : 0;
     }
-    const size_t slot = moment == MOMENT_PEAK ? KEPT_LARGEST : KEPT_LAST;
-    return heap->profile->follows_blocks ? 0 : heap->kept[slot].number;
+    const int64_t largest = heap->kept[KEPT_LARGEST].number;
+    if (!heap->profile->follows_blocks) {
+        return moment == MOMENT_PEAK ? largest : heap->kept[KEPT_LAST].number;
+    }
+    if (moment == MOMENT_END) {
+        return moment;
+    }
+    /* With several threads a profile's own peak can fall a little short. */
+    const uint64_t bytes = MAX(heap->at_peak.bytes, heap->at_end.bytes);
+    if (largest && snapshot_numbered(heap, largest)->live.bytes > bytes) {
+        return largest;
+    }
+    return bytes > heap->at_peak.bytes ? MOMENT_END : MOMENT_PEAK;
 }
 
 bool heap_moment(const struct heap *heap, int64_t moment, struct snapshot *snapshot) {
-    const int64_t number = heap_snapshot_at(heap, moment);
-    if (number) {
-        *snapshot = *snapshot_numbered(heap, number);
-        return true;
+    moment = heap_resolve(heap, moment);
+    if (moment > 0) {
+        *snapshot = *snapshot_numbered(heap, moment);
+    } else if (moment == MOMENT_PEAK) {
+        *snapshot = (struct snapshot){.time_ns = heap->profile->peak_ns, .live = heap->at_peak};
+    } else {
+        *snapshot = (struct snapshot){.time_ns = heap->end_ns, .live = heap->at_end};
     }
-    *snapshot = moment == MOMENT_PEAK
-                    ? (struct snapshot){.time_ns = heap->profile->peak_ns, .live = heap->at_peak}
-                    : (struct snapshot){.time_ns = heap->end_ns, .live = heap->at_end};
-    return moment < 0 && heap->profile->follows_blocks;
+    return moment != 0;
 }
 
 const GArray *heap_rows(const struct heap *heap, int64_t number) {

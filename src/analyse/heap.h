@@ -5,8 +5,8 @@
 #include "analyse/weight.h"
 #include "model/trace.h"
 
-/* A moment is one of these, or the number of a snapshot, counted from 1. The peak and the end are
-   the profile's if it follows blocks, and otherwise the largest and last snapshots. */
+/* A moment is one of these, or the number of a snapshot, counted from 1. The peak is the largest
+   that is known. The end is the profile's if it follows blocks, and otherwise the last snapshot. */
 enum { MOMENT_PEAK = -1, MOMENT_END = -2 };
 
 enum { MOMENTS_WANTED = 2 };
@@ -52,8 +52,15 @@ void heap_add_snapshot(struct heap *heap, const struct record *record);
 void heap_add_survivors(struct heap *heap, const struct record *record);
 void heap_finish(struct heap *heap, uint64_t end_ns);
 
+/* Where a moment's figures are: in a snapshot, at the profile's own peak or end, or 0 for nowhere.
+ */
+int64_t heap_resolve(const struct heap *heap, int64_t moment);
+
 /* The number of the snapshot that a moment stands for, or 0 if it is none. */
-int64_t heap_snapshot_at(const struct heap *heap, int64_t moment);
+static inline int64_t heap_snapshot_at(const struct heap *heap, int64_t moment) {
+    const int64_t resolved = heap_resolve(heap, moment);
+    return MAX(resolved, 0);
+}
 
 /* The totals at a moment. Returns false if the trace has no such moment. */
 bool heap_moment(const struct heap *heap, int64_t moment, struct snapshot *snapshot);

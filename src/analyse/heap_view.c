@@ -22,5 +22,5 @@ struct measure heap_view_usual_measure(const struct heap *heap, enum measure_kin
 bool heap_view_is_telling(const struct heap *heap, struct measure measure) {
     return measure_is_known(heap, measure) &&
            (measure.kind != MEASURE_GROWTH ||
-            heap_snapshot_at(heap, measure.at) != heap_snapshot_at(heap, measure.since));
+            heap_resolve(heap, measure.at) != heap_resolve(heap, measure.since));
 }

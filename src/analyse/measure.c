@@ -59,9 +59,9 @@ static void add_rows(GArray *loads, const struct profile *profile, const GArray 
 }
 
 static void add_moment(GArray *loads, const struct heap *heap, int64_t moment, bool less) {
-    const int64_t number = heap_snapshot_at(heap, moment);
-    if (number) {
-        add_rows(loads, heap->profile, heap_rows(heap, number), less);
+    moment = heap_resolve(heap, moment);
+    if (moment > 0) {
+        add_rows(loads, heap->profile, heap_rows(heap, moment), less);
         return;
     }
     for (uint32_t index = 0; index < heap->profile->sites->len; index++) {

@@ -110,6 +110,12 @@ uint32_t place_names_find(struct place_names *names, enum grouping grouping, uin
     return *known - 1;
 }
 
+uint32_t place_names_find_function(struct place_names *names, enum grouping grouping,
+                                   uint32_t place) {
+    return place_names_find(names, grouping, place,
+                            frames_shown(profile_place(names->profile, place)) - 1);
+}
+
 char *place_name_text(const struct place_name *name) {
     return g_strconcat(name->stem, name->suffix, NULL);
 }

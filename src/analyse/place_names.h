@@ -41,6 +41,10 @@ static inline uint32_t frames_shown(const struct place *place) {
 uint32_t place_names_find(struct place_names *names, enum grouping grouping, uint32_t place,
                           uint32_t frame);
 
+/* The same for its outermost frame, into which the others were inlined. */
+uint32_t place_names_find_function(struct place_names *names, enum grouping grouping,
+                                   uint32_t place);
+
 /* Returns a new string. */
 char *place_name_text(const struct place_name *name);
 

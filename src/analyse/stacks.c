@@ -34,11 +34,6 @@ static const char *function_of(const struct place *place) {
     return place->frame_count ? place->frames[place->frame_count - 1].function : NULL;
 }
 
-static uint32_t name_of_function(struct builder *builder, enum grouping grouping, uint32_t place) {
-    return place_names_find(builder->names, grouping, place,
-                            frames_shown(profile_place(builder->profile, place)) - 1);
-}
-
 /* Whether the point is in the function that the node called, as far as can be told. */
 static bool is_inside(const struct place *point, const struct place *callee) {
     return function_of(point) ? function_of(point) == function_of(callee)
@@ -52,7 +47,7 @@ static uint32_t name_of_point(struct builder *builder, enum grouping grouping, u
     const bool borrows = grouping == BY_FUNCTION || (grouping == BY_FILE && !point);
     if (borrows && callee && frame + 1 == frames_shown(place) &&
         is_inside(place, profile_place(builder->profile, callee))) {
-        return name_of_function(builder, grouping, callee);
+        return place_names_find_function(builder->names, grouping, callee);
     }
     return place_names_find(builder->names, grouping, point, frame);
 }
@@ -66,7 +61,7 @@ static uint32_t step_to_point(struct builder *builder, uint32_t node, uint32_t p
     const struct place *function = profile_place(builder->profile, callee);
     uint32_t frame = builder->by_node[node];
     if (function_of(function) && !is_inside(place, function)) {
-        frame = step(builder, frame, name_of_function(builder, grouping, callee));
+        frame = step(builder, frame, place_names_find_function(builder->names, grouping, callee));
     }
     /* The first call of a stack need come from nowhere. */
     for (uint32_t level = node || point ? frames_shown(place) : 0; level--;) {
@@ -95,9 +90,10 @@ static uint32_t end_of_path(struct builder *builder, const struct load *load) {
     const enum grouping grouping = builder->plan.grouping;
     const uint32_t frame = step_to_point(builder, load->node, load->point);
     if (grouping == BY_TYPE || (builder->plan.calls && (grouping != BY_SITE || !frame))) {
-        return step(builder, frame, name_of_function(builder, grouping, load->target));
+        return step(builder, frame,
+                    place_names_find_function(builder->names, grouping, load->target));
     }
-    return frame ? frame : step(builder, 0, name_of_function(builder, grouping, 0));
+    return frame ? frame : step(builder, 0, place_names_find_function(builder->names, grouping, 0));
 }
 
 /* For each node, the nearest on its path whose point is not passed over, or the root. */
@@ -112,7 +108,7 @@ static void find_owners(struct builder *builder) {
 static uint32_t row_of_list(struct builder *builder, struct load load) {
     const enum grouping grouping = builder->plan.grouping;
     if (grouping == BY_TYPE || (builder->plan.calls && grouping != BY_SITE)) {
-        return step(builder, 0, name_of_function(builder, grouping, load.target));
+        return step(builder, 0, place_names_find_function(builder->names, grouping, load.target));
     }
     if (!builder->plan.calls && profile_place(builder->profile, load.point)->passed_over) {
         const struct node *owner = profile_node(builder->profile, builder->by_node[load.node]);
@@ -122,7 +118,8 @@ static uint32_t row_of_list(struct builder *builder, struct load load) {
     const uint32_t callee = profile_node(builder->profile, load.node)->callee;
     const uint32_t row = step(builder, 0, name_of_point(builder, grouping, callee, load.point, 0));
     return builder->plan.calls
-               ? step(builder, row, name_of_function(builder, BY_FUNCTION, load.target))
+               ? step(builder, row,
+                      place_names_find_function(builder->names, BY_FUNCTION, load.target))
                : row;
 }
 

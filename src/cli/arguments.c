@@ -33,6 +33,13 @@ const char *arguments_file(int count, char **arguments, GError **error) {
     return arguments[optind];
 }
 
+void arguments_add_list(GPtrArray *strings, const char *list) {
+    g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);
+    for (char **item = items; *item; item++) {
+        g_ptr_array_add(strings, g_strdup(g_strstrip(*item)));
+    }
+}
+
 bool arguments_duration(const char *option, const char *text, uint64_t *nanoseconds,
                         GError **error) {
     static const struct {

@@ -13,6 +13,9 @@ int arguments_next_option(int count, char **arguments, const struct option *opti
 /* The one argument that is left after the options, or NULL with an error. */
 const char *arguments_file(int count, char **arguments, GError **error);
 
+/* Adds a copy of each item of a list such as "a,b". */
+void arguments_add_list(GPtrArray *strings, const char *list);
+
 /* Reads a time such as "1.5s" or "250 us". */
 bool arguments_duration(const char *option, const char *text, uint64_t *nanoseconds,
                         GError **error);

@@ -5,5 +5,6 @@ enum exit_status { STATUS_FINE = 0, STATUS_BUDGET_FAILED = 1, STATUS_UNUSABLE = 
 
 int run_command(int count, char **arguments);
 int report_command(int count, char **arguments);
+int counters_command(int count, char **arguments);
 int heap_command(int count, char **arguments);
 int dump_command(int count, char **arguments);

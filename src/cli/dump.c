@@ -31,13 +31,6 @@ struct request {
     bool help;
 };
 
-static void add_list(GPtrArray *strings, const char *list) {
-    g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);
-    for (char **item = items; *item; item++) {
-        g_ptr_array_add(strings, g_strdup(g_strstrip(*item)));
-    }
-}
-
 static bool add_address(struct filter *filter, const char *text, GError **error) {
     if (g_ascii_strncasecmp(text, "0x", 2) != 0) {
         g_ptr_array_add(filter->labels, g_strdup(text));
@@ -61,10 +54,10 @@ static bool take_option(struct request *request, int option, GError **error) {
         request->style = DUMP_JSON;
         return true;
     case 'k':
-        add_list(filter->kinds, optarg);
+        arguments_add_list(filter->kinds, optarg);
         return true;
     case 'n':
-        add_list(filter->names, optarg);
+        arguments_add_list(filter->names, optarg);
         return true;
     case 'T':
         g_ptr_array_add(filter->threads, g_strdup(optarg));

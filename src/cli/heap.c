@@ -1,9 +1,11 @@
 /* tickmark heap */
-#include "present/heap.h"
+#include "cli/heap.h"
+
 #include "base/error.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/summarise.h"
+#include "present/heap.h"
 #include "present/warnings.h"
 
 #include <inttypes.h>
@@ -149,8 +151,10 @@ static bool parse(struct request *request, int count, char **arguments, GError *
             return false;
         }
     }
-    return request->help ||
-           (reconcile(request, error) && (request->path = arguments_file(count, arguments, error)));
+    if (!request->help && reconcile(request, error)) {
+        request->path = arguments_file(count, arguments, error);
+    }
+    return request->help || request->path;
 }
 
 enum { OVERVIEW_ROWS = 5, LIST_ROWS = 20, TREE_DEPTH = 32 };
@@ -225,6 +229,12 @@ static bool add_asked_view(struct heap_page *page, const struct request *request
         return fail(error, "the trace has no %s", lacks[measure.kind]);
     }
     add_view(page, request, measure);
+    if (measure.kind == MEASURE_CALLS && request->grouping == NOT_GIVEN &&
+        request->shape == SHAPE_LIST && !request->json) {
+        struct request by_point = *request;
+        by_point.grouping = BY_SITE;
+        add_view(page, &by_point, measure);
+    }
     return true;
 }
 
@@ -244,8 +254,12 @@ static bool print_page(const struct summary *summary, const struct request *requ
         return false;
     }
     warn_if_redirected(warnings, out);
-    heap_print_json(&page, out);
+    (request->json ? heap_print_json : heap_print_text)(&page, out);
     return output_is_written(out, error);
+}
+
+void heap_print_overview(const struct summary *summary, FILE *out) {
+    print_page(summary, &(struct request){.show = NOT_GIVEN, .grouping = NOT_GIVEN}, out, NULL);
 }
 
 static bool print_file(const struct request *request, GError **error) {

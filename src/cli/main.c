@@ -13,6 +13,8 @@ static const struct command {
 } commands[] = {
     {"run", run_command, "record a program, then summarise its trace"},
     {"report", report_command, "summarise a trace: pauses, phases, collections and events"},
+    {"counters", counters_command,
+     "show counters, histograms, allocation classes and code objects"},
     {"heap", heap_command, "show what allocates, what stays alive and what grew"},
     {"dump", dump_command, "print the records of a trace in time order"},
 };

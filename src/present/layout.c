@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { COLUMN_LIMIT = 8, GUTTER = 2, REMARK_INDENT = 6 };
+enum { COLUMN_LIMIT = 8, GUTTER = 2, REMARK_LIMIT = 2, REMARK_INDENT = 6 };
 
 #define ELLIPSIS "..."
 
 struct row {
     char *cells[COLUMN_LIMIT];
-    char *remark;
+    char *remarks[REMARK_LIMIT];
 };
 
 struct table {
@@ -56,7 +56,9 @@ static void clear_row(void *element) {
     for (size_t column = 0; column < COLUMN_LIMIT; column++) {
         g_free(row->cells[column]);
     }
-    g_free(row->remark);
+    for (size_t index = 0; index < REMARK_LIMIT; index++) {
+        g_free(row->remarks[index]);
+    }
 }
 
 struct table *table_new(const char *alignments) {
@@ -81,7 +83,9 @@ void table_add(struct table *table, const char *const *cells) {
 }
 
 void table_add_remark(struct table *table, const char *remark) {
-    g_array_index(table->rows, struct row, table->rows->len - 1).remark = g_strdup(remark);
+    char **remarks = g_array_index(table->rows, struct row, table->rows->len - 1).remarks;
+    g_assert(!remarks[REMARK_LIMIT - 1]);
+    remarks[remarks[0] != NULL] = g_strdup(remark);
 }
 
 static void narrow_names(struct table *table) {
@@ -122,8 +126,8 @@ void table_finish(struct table *table, FILE *out) {
             append_cell(line, row->cells[column], table->widths[column], table->alignments[column]);
         }
         fprintf(out, "%s\n", g_strchomp(line->str));
-        if (row->remark) {
-            layout_paragraph(out, REMARK_INDENT, REMARK_INDENT, "%s", row->remark);
+        for (size_t each = 0; each < REMARK_LIMIT && row->remarks[each]; each++) {
+            layout_paragraph(out, REMARK_INDENT, REMARK_INDENT, "%s", row->remarks[each]);
         }
     }
     g_array_unref(table->rows);

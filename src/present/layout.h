@@ -10,7 +10,7 @@ enum { LAYOUT_WIDTH = 80 };
 void layout_paragraph(FILE *out, int first_indent, int indent, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* `alignments` has a letter for each column, 'l' or 'r'. Left-aligned columns hold names, which are
+/* `alignments` has a letter for each column, 'l', 'L' or 'r'. Those of 'l' hold names, which are
    shortened if the table would be too wide. */
 struct table *table_new(const char *alignments);
 
@@ -18,7 +18,7 @@ struct table *table_new(const char *alignments);
 void table_add(struct table *table, const char *const *cells);
 #define TABLE_ADD(table, ...) table_add(table, (const char *const[]){__VA_ARGS__})
 
-/* Adds a paragraph under the last row. */
+/* Adds a paragraph under the last row, which can have two. */
 void table_add_remark(struct table *table, const char *remark);
 
 /* Prints the table, and frees it. */

@@ -1,16 +1,14 @@
 /* The report for a terminal. A section appears only if the trace has something for it. */
 #include "present/report.h"
 
-#include "present/layout.h"
-#include "present/units.h"
+#include "present/report_heap_text.h"
+#include "present/text.h"
 #include "present/warnings.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { INDENT = 2, LONGEST_SHOWN = 5, ROWS_SHOWN = 40, DEEPEST_INDENT = 12, BAR_WIDTH = 30 };
-
-static void print_heading(FILE *out, const char *heading) { fprintf(out, "\n%s\n", heading); }
+enum { LONGEST_SHOWN = 5, ROWS_SHOWN = 40, DEEPEST_INDENT = 12 };
 
 static uint32_t rows_shown(const GPtrArray *rows) { return MIN(rows->len, (uint32_t)ROWS_SHOWN); }
 
@@ -20,28 +18,18 @@ static void print_rest(FILE *out, uint32_t count) {
     }
 }
 
-static struct quantity share_of(uint64_t part, uint64_t whole) {
-    return units_percent((double)part / (double)whole);
-}
-
-static void print_title(const struct summary *summary, FILE *out) {
+static void print_top(const struct summary *summary, FILE *out) {
     const struct trace *trace = summary->trace;
-    g_autoptr(GString) title = g_string_new(trace->program ? trace->program : "Trace");
-    if (trace->pid) {
-        g_string_append_printf(title, " (pid %" PRIu64 ")", trace->pid);
-    }
-    g_string_append_printf(title, ": %s, %s thread%s", units_duration(summary->duration_ns).text,
-                           units_count(trace->threads->len).text, plural(trace->threads->len));
+    g_autoptr(GString) more = g_string_new(NULL);
+    g_string_printf(more, ", %s thread%s", units_count(trace->threads->len).text,
+                    plural(trace->threads->len));
     if (summary->events.count) {
-        g_string_append_printf(title, ", %s event%s", units_count(summary->events.count).text,
+        g_string_append_printf(more, ", %s event%s", units_count(summary->events.count).text,
                                plural(summary->events.count));
     }
-    layout_paragraph(out, 0, INDENT, "%s%s", title->str,
-                     trace->overwritten ? " (the newest records only)" : "");
+    g_string_append(more, trace->overwritten ? " (the newest records only)" : "");
     g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
-    for (uint32_t index = 0; index < warnings->len; index++) {
-        layout_paragraph(out, 0, INDENT, "Warning: %s", (const char *)warnings->pdata[index]);
-    }
+    print_title(summary, more->str, warnings, out);
 }
 
 static void print_pauses(const struct summary *summary, FILE *out) {
@@ -78,8 +66,9 @@ static void print_pauses(const struct summary *summary, FILE *out) {
     }
 }
 
-static void add_pause(struct table *table, const struct trace *trace, const struct pause *pause) {
-    const struct thread *thread = trace_thread(trace, pause->thread);
+static void add_pause(struct table *table, const struct summary *summary,
+                      const struct pause *pause) {
+    const struct thread *thread = trace_thread(summary->trace, pause->thread);
     g_autofree char *id = g_strdup_printf("%" PRIu64, thread->id);
     TABLE_ADD(table, units_duration(pause->duration_ns).text, units_moment(pause->begin_ns).text,
               pause->name, thread->name ? thread->name : id);
@@ -89,6 +78,10 @@ static void add_pause(struct table *table, const struct trace *trace, const stru
                                units_duration(pause->parts[index].total_ns).text);
     }
     table_add_remark(table, parts->str);
+    g_autofree char *survivors = describe_pause_survivors(summary, pause);
+    if (survivors) {
+        table_add_remark(table, survivors);
+    }
 }
 
 static void print_longest(const struct summary *summary, FILE *out) {
@@ -100,7 +93,7 @@ static void print_longest(const struct summary *summary, FILE *out) {
     struct table *table = table_new("rrll");
     TABLE_ADD(table, "length", "at", "phase", "thread");
     for (uint32_t index = 0; index < longest->len && index < LONGEST_SHOWN; index++) {
-        add_pause(table, summary->trace, &g_array_index(longest, struct pause, index));
+        add_pause(table, summary, &g_array_index(longest, struct pause, index));
     }
     table_finish(table, out);
 }
@@ -227,10 +220,10 @@ static void print_size_buckets(const struct summary *summary, FILE *out) {
     TABLE_ADD(table, "from", "to", "count", "share", "");
     for (uint32_t index = 0; index < buckets->len; index++) {
         const struct bin *bucket = &g_array_index(buckets, struct bin, index);
-        double share = (double)bucket->count / (double)summary->sized_allocations;
-        g_autofree char *bar = g_strnfill((size_t)lround(share * BAR_WIDTH), '#');
+        g_autofree char *bar = bar_of(bucket->count, summary->sized_allocations);
         TABLE_ADD(table, units_bytes(bucket->smallest).text, units_bytes(bucket->largest).text,
-                  units_count(bucket->count).text, units_percent(share).text, bar);
+                  units_count(bucket->count).text,
+                  share_of(bucket->count, summary->sized_allocations).text, bar);
     }
     table_finish(table, out);
 }
@@ -269,14 +262,14 @@ static void print_counters(const struct summary *summary, bool sampled, FILE *ou
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (uint32_t index = 0; index < summary->counters.rows->len; index++) {
         struct counter_row *row = summary->counters.rows->pdata[index];
-        if ((row->samples > 0) == sampled) {
+        if (sampled ? row->samples > 0 : !row->samples && !row->has_count && row->sum > 0) {
             g_ptr_array_add(rows, row);
         }
     }
     if (!rows->len) {
         return;
     }
-    print_heading(out, sampled ? "Gauges" : "Counters");
+    print_heading(out, "%s", sampled ? "Gauges" : "Counters");
     struct table *table = table_new(sampled ? "lrrrrr" : "lr");
     if (sampled) {
         TABLE_ADD(table, "gauge", "samples", "min", "mean", "max", "last");
@@ -286,6 +279,18 @@ static void print_counters(const struct summary *summary, bool sampled, FILE *ou
     }
     table_finish(table, out);
     print_rest(out, rows->len - rows_shown(rows));
+}
+
+static void print_other_counters(const struct summary *summary, FILE *out) {
+    const GArray *counters = summary->trace->counters;
+    bool any = summary->trace->profile.code_objects->len > 0;
+    for (guint index = 0; index < counters->len; index++) {
+        any |= g_array_index(counters, struct counter, index).count > 0;
+    }
+    if (any) {
+        print_heading(
+            out, "`tickmark counters` shows the totals, histograms, classes and code objects.");
+    }
 }
 
 static void print_events(const struct events *events, FILE *out) {
@@ -349,16 +354,18 @@ static void print_recording(const struct summary *summary, FILE *out) {
 }
 
 void report_print_text(const struct summary *summary, FILE *out) {
-    print_title(summary, out);
+    print_top(summary, out);
     print_pauses(summary, out);
     print_longest(summary, out);
     print_utilisation(summary, out);
     print_phases(summary, out);
     print_collections(&summary->collections, out);
     print_heap(&summary->collections, out);
+    print_heap_profile(summary, out);
     print_size_buckets(summary, out);
     print_counters(summary, true, out);
     print_counters(summary, false, out);
+    print_other_counters(summary, out);
     print_events(&summary->events, out);
     print_recording(summary, out);
 }

@@ -52,6 +52,10 @@ struct quantity units_count(uint64_t count) {
     return result;
 }
 
+struct quantity units_signed(struct quantity size, int64_t sign) {
+    return quantity("%s%s", sign < 0 ? "-" : sign > 0 ? "+" : "", size.text);
+}
+
 struct quantity units_moment(uint64_t nanoseconds) {
     uint64_t microseconds = nanoseconds / 1000;
     return quantity("%" PRIu64 ".%06" PRIu64 " s", microseconds / 1000000, microseconds % 1000000);

@@ -14,6 +14,9 @@ struct quantity units_bytes(uint64_t bytes);
 /* In full, with thousands set apart. */
 struct quantity units_count(uint64_t count);
 
+/* Puts + or - before it, unless `sign` is 0. */
+struct quantity units_signed(struct quantity size, int64_t sign);
+
 /* A time since the start of the trace, in the form that `dump --from` takes. */
 struct quantity units_moment(uint64_t nanoseconds);
 

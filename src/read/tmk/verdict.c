@@ -36,7 +36,7 @@ static void warn_of_records(const struct reader *reader, struct trace *trace) {
     const struct chunk_index *index = &reader->index;
     if (!trace->warnings->len &&
         (!index->has_process || index->sealed_pieces < index->status.sealed_pieces ||
-         (facts->gaps && !trace->lost_events))) {
+         (facts->gaps && !trace->lost_events && !trace->flight))) {
         trace_warn(trace, "The file is damaged: parts of it are missing. The rest was read.");
     }
     if (reader->definitions->missing || decoder->missing_strings) {

@@ -1,0 +1,55 @@
+#include "present/heap.h"
+
+#include "present/breakdown_text.h"
+#include "present/text.h"
+#include "present/warnings.h"
+
+static void print_snapshots(const struct heap *heap, FILE *out) {
+    const GArray *snapshots = heap->snapshots;
+    print_heading(out, "Snapshots: %s", units_count(snapshots->len).text);
+    if (!snapshots->len) {
+        return;
+    }
+    const uint64_t largest =
+        g_array_index(snapshots, struct snapshot, heap->kept[KEPT_LARGEST].number - 1).live.bytes;
+    struct table *table = table_new("rrrrlL");
+    TABLE_ADD(table, "number", "at", "live", "blocks", "label", "");
+    for (guint index = 0; index < snapshots->len; index++) {
+        const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, index);
+        g_autofree char *bar = bar_of(snapshot->live.bytes, largest);
+        TABLE_ADD(table, units_count(index + 1).text, units_moment(snapshot->time_ns).text,
+                  units_bytes(snapshot->live.bytes).text, units_count(snapshot->live.blocks).text,
+                  snapshot->label ? snapshot->label : "", bar);
+    }
+    table_finish(table, out);
+}
+
+static void print_end_of_overview(const struct heap_page *page, FILE *out) {
+    const struct heap *heap = &page->summary->heap;
+    struct snapshot end;
+    if (heap_moment(heap, MOMENT_END, &end)) {
+        g_autofree char *usage = describe_usage(end.live);
+        print_heading(out, "Live %s: %s. Snapshots: %s.",
+                      heap_snapshot_at(heap, MOMENT_END) ? "in the last snapshot" : "at the end",
+                      usage, units_count(heap->snapshots->len).text);
+    } else if (page->views->len) {
+        print_heading(out, "The trace has no snapshots, so what stayed alive is unknown.");
+    } else {
+        print_heading(out, "The trace has no allocation sites, snapshots or counts of calls.");
+    }
+}
+
+void heap_print_text(const struct heap_page *page, FILE *out) {
+    const struct heap *heap = &page->summary->heap;
+    g_autoptr(GPtrArray) warnings = warnings_of_heap(page->summary);
+    print_title(page->summary, "", warnings, out);
+    for (guint index = 0; index < page->views->len; index++) {
+        print_heap_view(heap, &g_array_index(page->views, struct heap_view, index), out);
+    }
+    if (page->lists_snapshots) {
+        print_snapshots(heap, out);
+    }
+    if (page->overview) {
+        print_end_of_overview(page, out);
+    }
+}

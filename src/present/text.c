@@ -1,0 +1,50 @@
+#include "present/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { BAR_WIDTH = 20, LOCATION_WIDTH = 28, FILE_WIDTH = 44 };
+
+void print_title(const struct summary *summary, const char *more, const GPtrArray *warnings,
+                 FILE *out) {
+    const struct trace *trace = summary->trace;
+    g_autoptr(GString) title = g_string_new(trace->program ? trace->program : "Trace");
+    if (trace->pid) {
+        g_string_append_printf(title, " (pid %" PRIu64 ")", trace->pid);
+    }
+    layout_paragraph(out, 0, INDENT, "%s: %s%s", title->str,
+                     units_duration(summary->duration_ns).text, more);
+    for (uint32_t index = 0; index < warnings->len; index++) {
+        layout_paragraph(out, 0, INDENT, "Warning: %s", (const char *)warnings->pdata[index]);
+    }
+}
+
+void print_heading(FILE *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *heading = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fputc('\n', out);
+    layout_paragraph(out, 0, INDENT, "%s", heading);
+}
+
+struct quantity share_of(uint64_t part, uint64_t whole) {
+    return whole ? units_percent((double)part / (double)whole) : (struct quantity){"-"};
+}
+
+char *bar_of(uint64_t part, uint64_t whole) {
+    const double share = whole ? (double)MIN(part, whole) / (double)whole : 0;
+    return g_strnfill((size_t)lround(share * BAR_WIDTH), '#');
+}
+
+char *shortened_name(const struct place_name *name) {
+    const bool is_path = name->grouping == BY_SITE || name->grouping == BY_FILE;
+    const glong width = name->grouping == BY_FILE ? FILE_WIDTH : LOCATION_WIDTH;
+    const glong excess = g_utf8_strlen(name->stem, -1) - width;
+    if (!is_path || excess <= 0) {
+        return place_name_text(name);
+    }
+    const char *tail = g_utf8_offset_to_pointer(name->stem, excess + (glong)strlen("..."));
+    const char *slash = strchr(tail, '/');
+    return g_strconcat("...", slash ? slash : tail, name->suffix, NULL);
+}
