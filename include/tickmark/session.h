@@ -11,12 +11,14 @@ TMK_BEGIN_C_
    thread, from whichever thread fills a buffer. */
 typedef int tmk_output_function(void *context, const void *bytes, size_t size);
 
-/* Bits of `tmk_config.options`, each with the environment setting that does the same. */
+/* Bits of `tmk_config.options`, with the environment settings that do the same. */
 enum tmk_option {
-    TMK_FLIGHT = 1,          /* TICKMARK_MODE=flight: keep only the newest events */
-    TMK_START_PAUSED = 2,    /* TICKMARK_PAUSED=1: record nothing until tmk_resume */
-    TMK_PRIVATE_BUFFERS = 4, /* TICKMARK_BUFFERS=private: immune to writeback, not to kill -9 */
-    TMK_NO_WRITER_THREAD = 8 /* TICKMARK_WRITER=0: each thread writes the buffers that it fills */
+    TMK_FLIGHT = 1,           /* TICKMARK_MODE=flight: keep only the newest events */
+    TMK_START_PAUSED = 2,     /* TICKMARK_PAUSED=1: record nothing until tmk_resume */
+    TMK_PRIVATE_BUFFERS = 4,  /* TICKMARK_BUFFERS=private: immune to writeback, not to kill -9 */
+    TMK_NO_WRITER_THREAD = 8, /* TICKMARK_WRITER=0: each thread writes the buffers that it fills */
+    TMK_NO_STOP_AT_EXIT =
+        16 /* only tmk_stop closes the trace, so other libraries' destructors count */
 };
 
 /* Whatever is left zero is taken from the environment. */

@@ -187,7 +187,11 @@ static void stop(bool all) {
 void tmk_stop(void) { stop(false); }
 
 /* The priority puts it after the host's own exit handlers and destructors. */
-__attribute__((destructor(101))) static void stop_at_exit(void) { stop(true); }
+__attribute__((destructor(101))) static void stop_at_exit(void) {
+    if (!LOAD(tmk_session.settings.outlasts_exit)) {
+        stop(true);
+    }
+}
 
 static bool is_writable(uint32_t generation) {
     return tmk_session.running && tmk_session.generation == generation &&

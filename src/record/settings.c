@@ -110,8 +110,8 @@ static int set_path(char *result, const char *path) {
 }
 
 static bool is_valid(const struct tmk_config *config) {
-    const unsigned known =
-        TMK_FLIGHT | TMK_START_PAUSED | TMK_PRIVATE_BUFFERS | TMK_NO_WRITER_THREAD;
+    const unsigned known = TMK_FLIGHT | TMK_START_PAUSED | TMK_PRIVATE_BUFFERS |
+                           TMK_NO_WRITER_THREAD | TMK_NO_STOP_AT_EXIT;
     uintptr_t reserved = 0;
     for (size_t index = 0; index < sizeof config->reserved / sizeof *config->reserved; index++) {
         reserved |= config->reserved[index];
@@ -136,6 +136,7 @@ int tmk_settings_read(const struct tmk_config *config) {
         options & TMK_PRIVATE_BUFFERS || choose("TICKMARK_BUFFERS", "shared", "private", &error);
     settings->writer_thread =
         !(options & TMK_NO_WRITER_THREAD || choose("TICKMARK_WRITER", "1", "0", &error));
+    STORE(settings->outlasts_exit, options & TMK_NO_STOP_AT_EXIT);
     const bool flight = options & TMK_FLIGHT || choose("TICKMARK_MODE", "full", "flight", &error);
     const bool monotonic = choose("TICKMARK_CLOCK", "cycles", "monotonic", &error);
     STORE(settings->flight, flight);

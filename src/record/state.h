@@ -24,6 +24,7 @@ struct settings {
     bool flight;
     bool private_buffers;
     bool writer_thread;
+    bool outlasts_exit;
     bool cycles; /* ticks are the cycle counter's, and not nanoseconds */
 };
 
