@@ -9,7 +9,8 @@ target_compile_definitions(tickmark PRIVATE ADAPTERS_FROM_COMMAND="${adapters_fr
 # A sanitizer's runtime cannot join a program that was built without it, so in such a build the
 # adapters go without, and carry a plain copy of the library.
 if(TICKMARK_SANITIZE)
-    set(adapter_library tickmark_unsanitized)
+    set(shared_library tickmark_unsanitized)
+    set(private_library tickmark_unsanitized)
     add_library(tickmark_unsanitized STATIC ${library_sources})
     target_include_directories(tickmark_unsanitized PRIVATE src PUBLIC include)
     target_compile_definitions(tickmark_unsanitized PRIVATE TMK_BUILDING_ TMK_BUILDING_STATIC_)
@@ -18,14 +19,15 @@ if(TICKMARK_SANITIZE)
     target_link_libraries(tickmark_unsanitized PUBLIC Threads::Threads)
     set_target_properties(tickmark_unsanitized PROPERTIES POSITION_INDEPENDENT_CODE ON)
 else()
-    set(adapter_library tickmark::tickmark)
+    set(shared_library tickmark::tickmark)
+    set(private_library tickmark::static)
 endif()
 
-# Builds src/hosts/NAME/ as libtickmark-NAME.so.
-function(add_adapter name)
-    room_sources(sources hosts/${name})
+# Builds src/hosts/NAME/, with any further folders of src/, as libtickmark-NAME.so.
+function(add_adapter name library)
+    room_sources(sources hosts/${name} ${ARGN})
     add_library(tickmark-${name} MODULE ${sources})
-    target_link_libraries(tickmark-${name} PRIVATE ${adapter_library} ${CMAKE_DL_LIBS})
+    target_link_libraries(tickmark-${name} PRIVATE ${library} ${CMAKE_DL_LIBS})
     # Lazy binding could wait for the dynamic linker's lock while a stopped thread holds it.
     target_link_options(tickmark-${name} PRIVATE LINKER:-z,now LINKER:-z,defs)
     set_target_properties(tickmark-${name} PROPERTIES
@@ -35,5 +37,9 @@ function(add_adapter name)
     install(TARGETS tickmark-${name} DESTINATION ${adapter_directory})
 endfunction()
 
-add_adapter(boehm)
+add_adapter(boehm ${shared_library})
 target_include_directories(tickmark-boehm SYSTEM PRIVATE ${boehm_headers})
+
+# With a copy of the library to itself, it leaves a program's own recording as it is.
+add_adapter(malloc ${private_library} hosts/unwind)
+target_link_options(tickmark-malloc PRIVATE LINKER:-z,initfirst LINKER:--exclude-libs,ALL)

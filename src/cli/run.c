@@ -1,6 +1,7 @@
 /* tickmark run: records a program, then summarises on stderr. */
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/run_adapters.h"
 #include "cli/run_preload.h"
 #include "cli/run_process.h"
 #include "cli/run_traces.h"
@@ -17,18 +18,21 @@
 #define FULL_SUMMARY_LIMIT 4
 
 static const char usage[] =
-    "Usage: tickmark run [-o FILE] -- PROGRAM [ARGUMENT...]\n"
+    "Usage: tickmark run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
     "Records a program that embeds libtickmark or uses the Boehm collector, then summarises\n"
     "the trace on stderr. Exits as the program did.\n"
     "\n"
     "  -o, --output FILE   where the trace goes (default " DEFAULT_OUTPUT ");\n"
     "                      other processes of the run write FILE.PID.N\n"
+    "  --heap              profile the heap of an unmodified program\n"
+    "  --adapter NAME      use this adapter, boehm or malloc, whichever would fit\n"
     "  -h, --help          show this help\n";
 
 struct run {
     const char *output;
     char **program; /* its name and arguments */
+    const struct adapter *adapter;
     uint64_t id;
 };
 
@@ -67,10 +71,17 @@ static void explain_silence(const struct run *run, const GError *obstacle) {
     else
         fprintf(stderr, "tickmark: nothing was recorded: neither %s nor a child of it wrote %s\n",
                 run->program[0], run->output);
-    fputs("  - Boehm GC: the program must use a shared libgc, 8.0 or later; see `ldd PROGRAM`.\n"
-          "  - Other runtimes: link with libtickmark, and call tmk_start(NULL).\n"
-          "  - If the program gives tmk_start a path of its own, use `tickmark report PATH`.\n"
-          "  - If a wrapper clears the environment or changes user, put `tickmark run` inside it.\n"
+    if (run->adapter->profiles_heap)
+        fputs("  - A heap profile needs a dynamically linked program that is not setuid.\n",
+              stderr);
+    else
+        fputs(
+            "  - Boehm GC: the program must use a shared libgc, 8.0 or later; see `ldd PROGRAM`.\n"
+            "  - Other runtimes: link with libtickmark, and call tmk_start(NULL).\n"
+            "  - To profile malloc, use `tickmark run --heap`.\n"
+            "  - If the program gives tmk_start a path of its own, use `tickmark report PATH`.\n",
+            stderr);
+    fputs("  - If a wrapper clears the environment or changes user, put `tickmark run` inside it.\n"
           "  - If the program goes into the background, keep it in the foreground.\n",
           stderr);
     if (access(run->output, F_OK) == 0)
@@ -121,7 +132,12 @@ static int record(const struct run *run) {
     /* A program that embeds the library needs no adapter, so an obstacle matters only later. */
     g_autoptr(GError) obstacle = NULL;
     g_auto(GStrv) environment = recording_environment(run);
-    preload_adapter(&environment, "boehm", run->program[0], &obstacle);
+    preload_adapter(&environment, run->adapter->library, run->program[0], &obstacle);
+    if (run->adapter->profiles_heap && obstacle)
+        fprintf(stderr, "tickmark: the heap will not be profiled: %s\n", obstacle->message);
+    else if (run->adapter->profiles_heap)
+        fprintf(stderr, "tickmark: profiling %s, with the %s adapter\n", run->adapter->subject,
+                run->adapter->name);
 
     struct process process;
     if (process_run(&process, run->program, environment, &error))
@@ -137,8 +153,14 @@ static int misuse(const char *problem, const char *word) {
 }
 
 int run_command(int count, char **arguments) {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    enum { OPTION_HEAP = 256, OPTION_ADAPTER };
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"heap", no_argument, NULL, OPTION_HEAP},
+                                            {"adapter", required_argument, NULL, OPTION_ADAPTER},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    const char *adapter = NULL;
+    bool heap = false;
     struct run run = {.output = DEFAULT_OUTPUT, .id = new_run_id()};
 
     /* The plus leaves the program's own options alone, even without "--". */
@@ -147,14 +169,21 @@ int run_command(int count, char **arguments) {
         case 'o':
             run.output = optarg;
             break;
+        case OPTION_HEAP:
+            heap = true;
+            break;
+        case OPTION_ADAPTER:
+            adapter = optarg;
+            break;
         case 'h':
             fputs(usage, stdout);
             return STATUS_FINE;
         case ':':
-            return misuse("a file name must follow ", arguments[optind - 1]);
+            return misuse("a value must follow ", arguments[optind - 1]);
         default:
-            return misuse("unknown option ",
-                          optopt ? (char[]){'-', (char)optopt, 0} : arguments[optind - 1]);
+            return misuse("unknown option ", optopt && optopt < OPTION_HEAP
+                                                 ? (char[]){'-', (char)optopt, 0}
+                                                 : arguments[optind - 1]);
         }
     }
     if (!*run.output || g_str_equal(run.output, "-"))
@@ -162,5 +191,7 @@ int run_command(int count, char **arguments) {
     if (optind == count)
         return misuse("name a program to run", "");
     run.program = arguments + optind;
-    return record(&run);
+    g_autoptr(GError) error = NULL;
+    run.adapter = adapter_choose(adapter, heap, run.program[0], &error);
+    return run.adapter ? record(&run) : misuse(error->message, "");
 }
