@@ -1,0 +1,48 @@
+"""Programs for the tests of the malloc adapter and its unwinder. None is built with sanitizers."""
+
+import os
+import platform
+import subprocess
+from functools import cache
+
+import pytest
+from conftest import ROOT
+
+PROGRAMS = ROOT / "tests" / "programs"
+WORKLOADS = ROOT / "bench" / "workloads"
+ON_X86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="has x86-64 code")
+PLAIN_ONLY = pytest.mark.unsanitized("it would run the same code as in a plain build")
+
+
+@pytest.fixture(scope="session")
+def native(tmp_path_factory):
+    """native(source, *flags) compiles a file of tests/programs, or any other, once."""
+
+    @cache
+    def compile_program(source, *flags):
+        source = PROGRAMS / source
+        output = tmp_path_factory.mktemp("native") / source.stem
+        c = [os.environ.get("CC") or "cc", "-std=c11", "-D_GNU_SOURCE"]
+        compiler = c if source.suffix == ".c" else ["g++", "-std=c++17"]
+        options = ["-O2", "-g", "-pthread", "-Wall", "-Werror", f"-I{ROOT}/include"]
+        subprocess.run([*compiler, *options, source, "-o", output, *flags], check=True)
+        return output
+
+    return compile_program
+
+
+def plug_ins(native):
+    return [native("plug_in.c", "-shared", "-fPIC", f"-DBYTES={size}") for size in (1000, 2000)]
+
+
+def workload(native, name, scale):
+    """The command of one of the benchmark's workloads."""
+    if name == "maps":
+        return [native(WORKLOADS / "maps.cc"), str(scale)]
+    configure = f"PRAGMA temp_store=2; CREATE TABLE cfg AS SELECT {scale} s"
+    return {
+        "lua": ["lua5.4", WORKLOADS / "trees.lua", str(scale)],
+        "python": ["/usr/bin/python3", "-S", WORKLOADS / "dicts.py", str(scale)],
+        "sqlite": ["sqlite3", ":memory:", configure, f".read '{WORKLOADS}/rows.sql'"],
+        "jq": ["jq", "-n", "--argjson", "s", str(scale), "-f", WORKLOADS / "group.jq"],
+    }[name]
