@@ -28,9 +28,21 @@ TMK_INLINE_ void tmk_add_(uint32_t cell, uint64_t amount) {
 }
 
 /* Skips an addition that the compiler knows to be of 0. */
-TMK_INLINE_ void tmk_add_any_(uint32_t cell, uint64_t amount) {
+TMK_INLINE_ void tmk_cell_add_any_(uint64_t *cell, uint64_t amount) {
     if (!__builtin_constant_p(amount) || amount) {
-        tmk_add_(cell, amount);
+        tmk_cell_add_(cell, amount);
+    }
+}
+
+/* The first cell is the sum, and `bin` picks among the counts after it. */
+TMK_INLINE_ void tmk_observe_(uint32_t cell, uint64_t value, uint32_t bin) {
+    uint64_t *cells = tmk_thread_.cells;
+    if (TMK_LIKELY_(cells)) {
+        tmk_cell_add_any_(cells + cell, value);
+        tmk_cell_add_(cells + cell + 1 + bin, 1);
+    } else {
+        tmk_add_slowly_(cell, value);
+        tmk_add_slowly_(cell + 1 + bin, 1);
     }
 }
 
@@ -44,13 +56,21 @@ TMK_INLINE_ uint32_t tmk_bit_length_(uint64_t value) {
 
 TMK_INLINE_ void tmk_class_add_(uint32_t cell, uint64_t admin, uint64_t goods, uint64_t slop) {
     const uint64_t words = admin + goods + slop;
-    tmk_add_any_(cell, admin);
-    tmk_add_any_(cell + 1, goods);
-    tmk_add_any_(cell + 2, slop);
-    tmk_add_(
-        cell + 3 +
-            (words <= 16 ? (uint32_t)words : tmk_at_most_(12 + tmk_bit_length_(words - 1), 32)),
-        1);
+    const uint32_t bin = TMK_LIKELY_(words <= 16)
+                             ? (uint32_t)words
+                             : tmk_at_most_(12 + tmk_bit_length_(words - 1), 32);
+    uint64_t *cells = tmk_thread_.cells;
+    if (TMK_LIKELY_(cells)) {
+        tmk_cell_add_any_(cells + cell, admin);
+        tmk_cell_add_any_(cells + cell + 1, goods);
+        tmk_cell_add_any_(cells + cell + 2, slop);
+        tmk_cell_add_(cells + cell + 3 + bin, 1);
+    } else {
+        tmk_add_slowly_(cell, admin);
+        tmk_add_slowly_(cell + 1, goods);
+        tmk_add_slowly_(cell + 2, slop);
+        tmk_add_slowly_(cell + 3 + bin, 1);
+    }
 }
 
 TMK_END_C_
@@ -65,11 +85,9 @@ TMK_END_C_
     TMK_SITE_(site, class "." name "." group identity,                                             \
               class "\t" name "\tcounter\tgroup " group parameters "\n" description)
 
-/* The first cell is the sum, and `bin` picks among the counts after it. */
 #define TMK_OBSERVER_(site, bin)                                                                   \
     TMK_INLINE_ void site##_observe_(uint32_t tmk_cell_, uint64_t tmk_value_) {                    \
-        tmk_add_any_(tmk_cell_, tmk_value_);                                                       \
-        tmk_add_(tmk_cell_ + 1 + (bin), 1);                                                        \
+        tmk_observe_(tmk_cell_, tmk_value_, bin);                                                  \
     }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef TICKMARK_DETAIL_TREE_H
 #define TICKMARK_DETAIL_TREE_H
 
-#include <tickmark/detail/site.h>
+#include <tickmark/detail/cells.h>
 #include <tickmark/places.h>
 
 TMK_BEGIN_C_
@@ -49,17 +49,26 @@ TMK_INLINE_ struct tmk_edge_ *tmk_edge_for_(const struct tmk_edges_ *edges, uint
     return (struct tmk_edge_ *)(void *)((char *)edges->table + (hash << 4 & edges->mask));
 }
 
-/* Another thread may read a count at any time. */
-TMK_INLINE_ void tmk_count_(uint64_t *count, uint64_t amount) {
-    __atomic_store_n(count, __atomic_load_n(count, __ATOMIC_RELAXED) + amount, __ATOMIC_RELAXED);
+/* Tries two slots: among a few dozen edges, one that collides is likely, and may be hot. */
+TMK_INLINE_ bool tmk_edge_find_(const struct tmk_edges_ *edges, uint64_t key,
+                                const struct tmk_edge_ **edge) {
+    *edge = tmk_edge_for_(edges, key);
+    if (TMK_LIKELY_((*edge)->key == key)) {
+        return true;
+    }
+    *edge = edges->table + ((size_t)(*edge - edges->table + 1) & edges->mask >> 4);
+    return (*edge)->key == key;
 }
+
+/* Another thread may read a count at any time. */
+TMK_INLINE_ void tmk_count_(uint64_t *count, uint64_t amount) { tmk_cell_add_(count, amount); }
 
 TMK_INLINE_ void tmk_call_(uint32_t epoch, tmk_place point, tmk_place callee, uint32_t deeper) {
     uint32_t *top = tmk_tree_.top;
     if (TMK_LIKELY_(epoch == tmk_tree_.epoch && (!deeper || top < tmk_tree_.ceiling))) {
         const uint64_t key = tmk_key_(*top, point, callee);
-        const struct tmk_edge_ *edge = tmk_edge_for_(&tmk_tree_.calls, key);
-        if (TMK_LIKELY_(edge->key == key)) {
+        const struct tmk_edge_ *edge;
+        if (TMK_LIKELY_(tmk_edge_find_(&tmk_tree_.calls, key, &edge))) {
             top[deeper] = edge->next;
             tmk_tree_.top = top + deeper;
             tmk_count_(tmk_tree_.calls.entries + 2 * (size_t)edge->entry + 1, 1);
@@ -81,8 +90,8 @@ TMK_INLINE_ uint32_t tmk_allocate_at_(uint32_t epoch, tmk_place point, uint32_t 
                                       uint64_t bytes) {
     if (TMK_LIKELY_(epoch == tmk_tree_.epoch)) {
         const uint64_t key = tmk_key_(*tmk_tree_.top, point, type);
-        const struct tmk_edge_ *edge = tmk_edge_for_(&tmk_tree_.sites, key);
-        if (TMK_LIKELY_(edge->key == key)) {
+        const struct tmk_edge_ *edge;
+        if (TMK_LIKELY_(tmk_edge_find_(&tmk_tree_.sites, key, &edge))) {
             const uint32_t site = edge->entry;
             uint64_t *words = tmk_tree_.sites.entries + 10 * (size_t)site;
             tmk_count_(words + 1, 1);
