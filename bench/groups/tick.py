@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.bench import Bench, compile_program
+from harness.bench import PRODUCT, Bench, compile_program
 from harness.pairs import Ratio, interleave
 from harness.process import BenchError, run
 from harness.table import Row, at_most, ratio_row
 from recorders import tickmark
 
-ROUNDS = 50_000_000
+ROUNDS = 20_000_000
+
+# With the shared library, a tick takes one more load to find its thread's table.
+LIBRARIES = {"shared": tickmark.LINK, "static": (f"{PRODUCT}/lib/libtickmark.a",)}
 
 
 def compare(bench: Bench, plain: Path, counted: Path, loop: str) -> Ratio:
@@ -32,9 +35,11 @@ def measure(bench: Bench) -> Iterator[Row]:
     # Where a loop this short falls in its cache line would otherwise decide the result.
     aligned = "-falign-loops=64"
     plain = compile_program("ticks.c", "ticks-plain", aligned, "-DPLAIN")
-    counted = compile_program("ticks.c", "ticks", aligned, *tickmark.LINK)
-    for figure, loop, limit in (
-        ("a tick / a global increment", "one", 1.2),
-        ("eight counters / eight globals", "mix", 2.5),
-    ):
-        yield ratio_row(figure, "", compare(bench, plain, counted, loop), at_most(limit))
+    for library, link in LIBRARIES.items():
+        counted = compile_program("ticks.c", f"ticks-{library}", aligned, *link)
+        for figure, loop, limit in (
+            ("a tick / a global increment", "one", 1.2),
+            ("eight counters / eight globals", "mix", 2.5),
+        ):
+            times = compare(bench, plain, counted, loop)
+            yield ratio_row(figure, f"{library} library", times, at_most(limit))
