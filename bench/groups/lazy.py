@@ -10,7 +10,9 @@ from harness.table import Row, at_most, ratio_row
 from recorders import tickmark
 
 RUNTIME = PRODUCT / "examples" / "lazy"
+MIXED = PRODUCT / "examples" / "lazy-mixed"  # machine.c at level 0, and the rest at level 1
 LEVEL_0 = PRODUCT / "examples" / "lazy-level0"
+PHASES = "phase,collection"
 
 # Every sample program, with its argument for a full run and for a quick one.
 PROGRAMS = {
@@ -27,24 +29,26 @@ def one_program(bench: Bench, name: str) -> Iterator[Row]:
     source = ROOT / "examples" / "lazy" / "programs" / f"{name}.lazy"
     arguments: list[str | Path] = [source, str(PROGRAMS[name][bench.quick])]
 
-    def recorded(kinds: str) -> Finished:
-        finished, report = tickmark.reported(bench, [RUNTIME, *arguments], TICKMARK_KINDS=kinds)
+    def recorded(runtime: Path, kinds: str) -> Finished:
+        finished, report = tickmark.reported(bench, [runtime, *arguments], TICKMARK_KINDS=kinds)
         if not report.get("collections") or bool(report.get("calls")) != (kinds == "all"):
             raise BenchError(f"the trace does not hold the kinds {kinds}")
         return finished
 
     runs = interleave(
         bench.rounds(11),
-        lambda: recorded("all"),
+        lambda: recorded(RUNTIME, "all"),
         lambda: run([LEVEL_0, *arguments]),
-        lambda: recorded("phase,collection"),
+        lambda: recorded(RUNTIME, PHASES),
+        lambda: recorded(MIXED, PHASES),
     )
     if len({finished.output for series in runs for finished in series}) != 1:
         raise BenchError(f"the result of {source.name} changed from one run to another")
-    everything, level_0, phases = ([each.seconds * 1e9 for each in series] for series in runs)
+    everything, level_0, phases, mixed = ([each.seconds * 1e9 for each in own] for own in runs)
     for figure, times, limit in (
         ("`lazy`, everything on / level 0", everything, 1.3),
         ("`lazy`, phases and collections / level 0", phases, 1.02),
+        ("`lazy-mixed`, phases and collections / level 0", mixed, 1.02),
     ):
         yield ratio_row(figure, source.name, Ratio(times, level_0), at_most(limit))
 
