@@ -24,6 +24,8 @@ TMK_EVENT(bare, demo, "No field")
 TMK_PHASE(minor, TMK_PAUSE, "A pause")
 TMK_GAUGE(heap, bytes, "A gauge")
 TMK_COUNTER(ticks, "A counter")
+TMK_TOTAL(lengths, demo, "A total")
+TMK_ALLOCATION_CLASS(thunk, "A class")
 """
 
 each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
@@ -101,6 +103,13 @@ MISTAKES = {
     "TMK_SET(heap, pointer);": TYPE,
     "TMK_ADD(ticks, pointer);": TYPE,
     "TMK_ALLOCATION(pointer);": TYPE,
+    "TMK_OBSERVE(lengths, pointer);": TYPE,
+    "TMK_CLASS_ALLOCATE(thunk, 1, pointer, 0);": TYPE,
+    "TMK_CALL(1, pointer);": TYPE,
+    "TMK_SITE_ALLOCATE(1, pointer, 8);": TYPE,
+    "TMK_SNAPSHOT_ADD(pointer, 8);": TYPE,
+    "TMK_CLASS_ALLOCATE(ticks, 1, 1, 0);": "is_class",
+    "TMK_TICK(lengths);": "is_counter",
     "TMK_EMIT(undeclared, 1);": "undeclared",
     "TMK_BEGIN(ticks);": "is_phase",
     "TMK_TICK(minor);": "is_counter",
@@ -133,8 +142,9 @@ def test_each_mistake_is_an_error_that_points_at_its_line(compiler, level):
             "wide has more than 16 fields",
         ),
         ('TMK_GAUGE(name, str, "")', "a gauge holds a number"),
+        ('TMK_HISTOGRAM(wide, demo, "", 1025, 1)', "wide needs 1 to 1024 bins"),
     ],
-    ids=["fields", "gauge"],
+    ids=["fields", "gauge", "histogram"],
 )
 def test_a_bad_declaration_says_what_is_wrong(text, message):
     result = compile_text("gcc", DECLARATIONS + text, "-fsyntax-only")

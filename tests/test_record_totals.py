@@ -1,9 +1,10 @@
 """Counters, size buckets, collections and phases."""
 
 import signal
+from collections import Counter
 
 import pytest
-from scenarios import run, runs, under, whole_report
+from scenarios import SETTINGS, run, runs, under, whole_report
 
 
 def counts(report):
@@ -58,3 +59,31 @@ def test_unbalanced_phases_spoil_nothing_else(build, record, tickmark, mistake):
     assert runs(tickmark.dump(trace)) == {0: [range(10)]}
     result = tickmark("report", trace)
     assert "phase" in (result.stdout + result.stderr).lower().partition("warning")[2]
+
+
+@pytest.mark.parametrize(
+    "ending, settings",
+    [([], {}), ([], SETTINGS["private"]), (["kill"], {}), (["kill"], SETTINGS["flight"])],
+    ids=["exit", "private", "kill", "flight"],
+)
+def test_totals_histograms_classes_and_code_objects(build, tickmark, trace, ending, settings):
+    """Twelve threads, four at a time, each count the same values."""
+    status = -signal.SIGKILL if ending else 0
+    command = [build("tree_threads"), "counting", *ending]
+    run(*command, status=status, TICKMARK_OUTPUT=trace, **settings)
+    report, values = tickmark.report(trace), list(range(1000)) * 12
+    sums = {name: counter["sum"] for name, counter in report["counters"].items()}
+    assert sums == {
+        "even": 3 * 6000,
+        "odd": 6000,
+        "lengths": sum(values),
+        "linear": sum(values),
+        "logarithmic": sum(value * value for value in values),
+        "thunk": sum(2 + value + value % 2 for value in values),
+    }
+    assert report["counters"]["lengths"]["count"] == report["counters"]["thunk"]["count"] == 12000
+    linear = Counter(min(value // 7, 10) for value in values)
+    logarithmic = Counter((value * value).bit_length() for value in values)
+    assert report["histograms"]["linear"] == [linear[index] for index in range(11)]
+    assert report["histograms"]["logarithmic"] == [logarithmic[index] for index in range(65)]
+    assert report["calls"] == {"compiled": 12000}

@@ -117,6 +117,8 @@ void tmk_block_moved(const void *from, const void *to) {
     struct tree *tree = take(from, &block);
     if (tree && !(to && put(tree, to, block))) {
         account(tree, block, -1);
+    } else if (tree && tree->newest_address == (uintptr_t)from) {
+        tree->newest_address = (uintptr_t)to;
     }
 }
 

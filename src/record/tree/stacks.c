@@ -34,9 +34,27 @@ static void use(struct tree *tree, struct tmk_coroutine *stack) {
     tmk_tree_.ceiling = stack->frames + stack->capacity - 1;
 }
 
+static void start_again(struct tree *tree) {
+    empty(tree->stack);
+    use(tree, tree->stack);
+}
+
 static struct tmk_coroutine *put_down(struct tree *tree) {
     tree->stack->depth = (uint32_t)(tmk_tree_.top - tree->stack->frames);
     return tree->stack;
+}
+
+static void switch_to(struct tree *tree, struct tmk_coroutine *stack) {
+    STORE(put_down(tree)->running_on, NULL);
+    if (stack->resets != LOAD(tmk_tree_switches.resets)) {
+        empty(stack);
+    }
+    for (uint32_t frame = 0; stack->nodes_of != tree && frame <= stack->depth; frame++) {
+        stack->frames[frame] = tmk_tree_adopt(tree, stack->frames[frame]);
+    }
+    stack->nodes_of = tree;
+    STORE(stack->running_on, tree);
+    use(tree, stack);
 }
 
 void tmk_stacks_begin(struct tree *tree) {
@@ -46,12 +64,14 @@ void tmk_stacks_begin(struct tree *tree) {
     empty(&tree->own_stack);
     tree->own_stack.nodes_of = tree;
     use(tree, &tree->own_stack);
+    if (tmk_self.early_coroutine && !LOAD(tmk_self.early_coroutine->running_on)) {
+        switch_to(tree, tmk_self.early_coroutine);
+    }
 }
 
 void tmk_stacks_catch_up(struct tree *tree) {
     if (tree->stack->resets != tmk_tree_switches.resets) {
-        empty(tree->stack);
-        use(tree, tree->stack);
+        start_again(tree);
     }
 }
 
@@ -140,10 +160,16 @@ static void unwind_to(struct tree *tree, struct tmk_coroutine *stack, uint64_t d
 
 void tmk_return_slowly_(void) {
     struct tree *tree = ready_tree();
-    struct tmk_coroutine *stack = tree ? put_down(tree) : NULL;
-    if (stack && depth_of(stack)) {
+    if (!tree) {
+        return;
+    }
+    struct tmk_coroutine *stack = put_down(tree);
+    if (depth_of(stack)) {
         unwind_to(tree, stack, depth_of(stack) - 1);
-    } else if (stack && !LOAD(tmk_tree_switches.calls_missed)) {
+        return;
+    }
+    start_again(tree); /* a tail call may have taken the root's place */
+    if (!LOAD(tmk_tree_switches.calls_missed)) {
         tmk_misuse(MISUSE_RETURN_WITHOUT_CALL);
     }
 }
@@ -170,8 +196,10 @@ void tmk_call_unwind(tmk_depth depth) {
         return;
     }
     struct tmk_coroutine *stack = put_down(tree);
-    const uint64_t frames = (depth ^ stamp_of(stack)) >> DEPTH_BITS ? 0 : depth - stamp_of(stack);
-    if (frames > depth_of(stack)) {
+    const uint64_t frames = depth - stamp_of(stack);
+    if ((depth ^ stamp_of(stack)) >> DEPTH_BITS) {
+        start_again(tree);
+    } else if (frames > depth_of(stack)) {
         tmk_misuse(MISUSE_UNWIND_UPWARDS);
     } else {
         unwind_to(tree, stack, frames);
@@ -197,24 +225,15 @@ struct tmk_coroutine *tmk_coroutine_new(void) {
     return coroutine;
 }
 
-static void switch_to(struct tree *tree, struct tmk_coroutine *stack) {
-    STORE(put_down(tree)->running_on, NULL);
-    if (stack->resets != LOAD(tmk_tree_switches.resets)) {
-        empty(stack);
-    }
-    for (uint32_t frame = 1; stack->nodes_of != tree && frame <= stack->depth; frame++) {
-        stack->frames[frame] = tmk_tree_adopt(tree, stack->frames[frame]);
-    }
-    stack->nodes_of = tree;
-    STORE(stack->running_on, tree);
-    use(tree, stack);
-}
-
 /* Switches are followed even while calls are not, so that they resume on the right stack. */
 void tmk_coroutine_switch(struct tmk_coroutine *coroutine) {
-    struct tree *tree =
-        tmk_self.tree && !LOAD(tmk_tree_switches.calls) ? tmk_self.tree : tree_for_calls();
-    if (!tree || coroutine == tree->stack) {
+    struct tree *tree = tree_for_calls();
+    tree = tree ? tree : tmk_self.tree;
+    if (!tree) {
+        tmk_self.early_coroutine = coroutine;
+        return;
+    }
+    if (coroutine == tree->stack) {
         return;
     }
     if (coroutine && LOAD(coroutine->running_on)) {
@@ -230,6 +249,9 @@ static struct tree freed;
 void tmk_coroutine_free(struct tmk_coroutine *coroutine) {
     if (coroutine && tmk_self.tree && tmk_self.tree->stack == coroutine) {
         switch_to(tmk_self.tree, &tmk_self.tree->own_stack);
+    }
+    if (coroutine == tmk_self.early_coroutine) {
+        tmk_self.early_coroutine = NULL;
     }
     struct section section;
     if (!coroutine || !tmk_enter(&section)) {

@@ -8,7 +8,7 @@
 struct tree;
 
 struct tmk_coroutine {
-    uint32_t *frames; /* the first is the root */
+    uint32_t *frames; /* the first is the root, unless a tail call has replaced it */
     uint32_t capacity;
     uint32_t depth;  /* while it is not in use */
     uint32_t resets; /* as in `struct tree_switches`, when it was last right */

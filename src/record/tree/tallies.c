@@ -82,6 +82,13 @@ void tmk_survivors_flush(void) {
     }
 }
 
+void tmk_survivors_abandon(struct tally *survivors) {
+    if (tally_is_in_use(survivors)) {
+        tmk_misuse(MISUSE_SURVIVORS_NOT_FLUSHED);
+        clear(survivors);
+    }
+}
+
 void tmk_snapshot_request(void) { STORE(requested, true); }
 
 bool tmk_snapshot_is_due(void) {

@@ -61,6 +61,7 @@ static struct tree *own_tree(struct slot *slot) {
     if (!slot->tree || !equip(slot->tree)) {
         return NULL;
     }
+    tmk_survivors_abandon(&slot->tree->survivors);
     tmk_stacks_begin(slot->tree);
     return tmk_self.tree = slot->tree;
 }
