@@ -59,7 +59,7 @@ def test_a_private_tree_survives_as_far_as_it_was_flushed(script, tickmark, trac
     commands = "call 1 100; allocate 1 101 0 8; flush; allocate 1 101 0 8; kill"
     play(script, trace, commands, status=KILLED, **settings)
     assert allocated(tickmark, trace) == {(1, 101): 8}
-    assert any("as it stood" in warning for warning in heap(tickmark, trace)["warnings"])
+    assert any("as they stood" in warning for warning in heap(tickmark, trace)["warnings"])
 
 
 def test_a_pipe_carries_the_tree(script, tickmark, trace):
@@ -158,7 +158,8 @@ def test_past_the_limit_of_nodes_totals_stay_exact(script, tickmark, trace, limi
 @pytest.mark.parametrize("setting", ["NODE_LIMIT=0", "NODE_LIMIT=1x", "SNAPSHOTS=5"])
 def test_a_bad_setting_is_named(build, trace, setting):
     name, value = f"TICKMARK_{setting}".split("=")
-    result = run(build("session"), "exit_handler", status=99, TICKMARK_OUTPUT=trace, **{name: value})
+    settings = {"TICKMARK_OUTPUT": trace, name: value}
+    result = run(build("session"), "exit_handler", status=99, **settings)
     assert f"{name} must be" in result.stderr
 
 
@@ -167,7 +168,7 @@ def test_a_bad_setting_is_named(build, trace, setting):
 )
 @pytest.mark.parametrize(
     "way_out",
-    ["return; return", "tail 201 400; return; return", "call 201 400; catch 1", "tail 1 400; catch 1"],
+    ["return; return", "tail 201 400; return", "call 201 400; catch 1", "tail 201 400; catch 1"],
 )
 def test_stacks_start_afresh_after_calls_were_missed(script, tickmark, trace, off, on, way_out):
     commands = f"try 1; call 1 100; {off}; call 101 200; {on}; {way_out};"

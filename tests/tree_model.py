@@ -25,7 +25,7 @@ def by_path(view, key):
     """What a top-down tree of sites gives to each path of lines."""
     figures, lines = Counter(), []
     for row in view["rows"]:
-        lines[row["depth"] :] = [int(row["location"].partition(":")[2])]
+        lines = lines[: row["depth"]] + [int(row["location"].partition(":")[2])]
         figures[tuple(lines)] += row["self"][key]
     return +figures
 

@@ -1,6 +1,7 @@
 /* The side table, for hosts whose objects have no spare bits. It keeps each block's site and size
    by address, and from them what is live at each site, now and at the peak. It ignores all but
-   the low 48 bits of an address.
+   the low 48 bits of an address. If several threads use it, the peak that it finds may be up to
+   64 KiB for each of them below the true one.
 
    Each call holds a lock on the 16 KiB around its address for a moment. So a collector must not
    stop a thread inside one: make them under the allocator's lock, or between safepoints. If that

@@ -1,5 +1,6 @@
 /* The call tree: a runtime reports its calls, and tickmark keeps an exact count for each path.
-   Their kind is `call`. None of this is for a signal handler that may interrupt it. */
+   Their kind is `call`. After it has been off, or recording paused, every stack starts again at the
+   root. None of this is for a signal handler that may interrupt it. */
 #ifndef TICKMARK_CALLS_H
 #define TICKMARK_CALLS_H
 
