@@ -127,6 +127,11 @@ def test_blocks_leave_the_table_while_recording_is_paused(script, tickmark, trac
     assert "misuse" not in heap(tickmark, trace)
 
 
+def test_a_lock_that_is_never_let_go_is_given_up(build, record, tickmark):
+    page = heap(tickmark, record(build("tree_threads"), "stuck"))
+    assert (page["misuse"], page["end"]["live_bytes"]) == ({"block_given_up": 2}, 24)
+
+
 @pytest.mark.unsanitized("sanitizers add memory of their own")
 @pytest.mark.parametrize("size", [16, 56, 440, 16384])
 @pytest.mark.parametrize("step", [1, 100003], ids=["in_order", "scattered"])

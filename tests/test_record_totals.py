@@ -1,10 +1,15 @@
 """Counters, size buckets, collections and phases."""
 
+import json
 import signal
 from collections import Counter
 
 import pytest
 from scenarios import SETTINGS, run, runs, under, whole_report
+
+
+def counters(tickmark, trace, *options):
+    return json.loads(tickmark.output("counters", trace, "--json", *options))
 
 
 def counts(report):
@@ -87,3 +92,24 @@ def test_totals_histograms_classes_and_code_objects(build, tickmark, trace, endi
     assert report["histograms"]["linear"] == [linear[index] for index in range(11)]
     assert report["histograms"]["logarithmic"] == [logarithmic[index] for index in range(65)]
     assert report["calls"] == {"compiled": 12000}
+
+    page = counters(tickmark, trace, "--all")
+    [thunk] = page["classes"]
+    uses = [thunk[f"{use}_words"] for use in ("admin", "goods", "slop")]
+    assert uses == [2 * 12000, sum(values), 6000]
+    words = [2 + value + value % 2 for value in values]
+    assert sum(each["count"] for each in thunk["bins"]) == 12000
+    for each in thunk["bins"]:
+        assert each["count"] == sum(each["from"] <= size <= each["to"] for size in words)
+    rows = page["code_objects"]
+    code = {row["location"]: (row["entries"], row["allocated_bytes"]) for row in rows}
+    by_line = {f"program:{index + 1}": range(index, 1000, 700) for index in range(700)}
+    assert code == {line: (12 * len(own), 12 * sum(own)) for line, own in by_line.items()}
+
+
+@pytest.mark.unsanitized("half a million places take them too long")
+def test_past_the_limits_of_places_and_code_objects_totals_stay_exact(build, record, tickmark):
+    report = whole_report(tickmark, record(build("tree_threads"), "compiling", 530_000))
+    assert sum(report["calls"].values()) == 530_000
+    assert 125_000 < report["calls"]["compiled"] < 135_000
+    assert (report["allocated_bytes"], report["counters"]["odd"]["sum"]) == (8, 1)

@@ -141,7 +141,7 @@ def test_native_frames_sit_between_the_runtimes_own(build, tickmark, trace):
     rows = heap(tickmark, trace, "--top-down", "--by", "site")["allocated"]["rows"]
     assert [row["allocated_bytes"] for row in rows] == [16] * 3
     assert (rows[0]["location"], rows[2]["location"]) == ("program:1", "program:13")
-    assert "tree_threads" in str(rows[1])
+    assert "tree_threads" in rows[1]["location"]
 
 
 @pytest.mark.parametrize("limit", [1, 50, 500])

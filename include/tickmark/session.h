@@ -17,8 +17,7 @@ enum tmk_option {
     TMK_START_PAUSED = 2,     /* TICKMARK_PAUSED=1: record nothing until tmk_resume */
     TMK_PRIVATE_BUFFERS = 4,  /* TICKMARK_BUFFERS=private: immune to writeback, not to kill -9 */
     TMK_NO_WRITER_THREAD = 8, /* TICKMARK_WRITER=0: each thread writes the buffers that it fills */
-    TMK_NO_STOP_AT_EXIT =
-        16 /* only tmk_stop closes the trace, so other libraries' destructors count */
+    TMK_NO_STOP_AT_EXIT = 16  /* only tmk_stop closes the trace, so later destructors count */
 };
 
 /* Whatever is left zero is taken from the environment. */

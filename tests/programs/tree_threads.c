@@ -50,6 +50,18 @@ SCENARIO(counting) {
     finish(arguments[0]);
 }
 
+/* More places, and so more code objects, than a trace can tell apart. */
+SCENARIO(compiling) {
+    start();
+    for (uint32_t line = 1; line <= number_in(arguments[0]); line++) {
+        const struct tmk_code code = tmk_code_register(place("compiled", line));
+        TMK_CODE_ENTER(code);
+        TMK_CODE_ALLOCATE(code, 2);
+    }
+    TMK_SITE_ALLOCATE(place("late", 1), 0, 8);
+    TMK_TICK(odd);
+}
+
 static tmk_place entry, fibonacci_itself, left, right, leaf;
 
 static void make_places(void) {
@@ -201,6 +213,22 @@ SCENARIO(filling) {
     tell("table_bytes", resident_bytes() - before);
 }
 
+/* The lock that this needs is never let go, as if its holder had been stopped. */
+static bool free_in_vain(void *context, const void *address) {
+    (void)context;
+    tmk_block_freed(address);
+    tmk_block_freed(address);
+    return false;
+}
+
+SCENARIO(stuck) {
+    start();
+    const tmk_site site = TMK_SITE_ALLOCATE(0, 0, 0);
+    tmk_block_allocated(&market, site, 8);
+    tmk_blocks_sweep(free_in_vain, NULL);
+    tmk_block_allocated(&market, site, 24);
+}
+
 static atomic_bool finished;
 static atomic_ullong rounds_done;
 
@@ -236,5 +264,6 @@ SCENARIO(switching_under_load) {
     join_workers(workers, 2);
 }
 
-MAIN(NAMED(counting), NAMED(recursing), NAMED(short_lives), NAMED(plunging), NAMED(native),
-     NAMED(trading), NAMED(walking), NAMED(filling), NAMED(switching_under_load))
+MAIN(NAMED(counting), NAMED(compiling), NAMED(stuck), NAMED(recursing), NAMED(short_lives),
+     NAMED(plunging), NAMED(native), NAMED(trading), NAMED(walking), NAMED(filling),
+     NAMED(switching_under_load))
