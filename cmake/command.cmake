@@ -1,11 +1,12 @@
 # The tickmark command. All of it but the command line is a library, for the unit tests to link.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(offline_libraries REQUIRED IMPORTED_TARGET glib-2.0 json-c)
+pkg_check_modules(offline_libraries REQUIRED IMPORTED_TARGET glib-2.0 json-c libdw libelf libdeflate)
+find_library(demangler iberty REQUIRED)
 
 room_sources(offline_sources base format model read analyse present)
 add_library(tickmark_offline STATIC ${offline_sources})
 target_include_directories(tickmark_offline PUBLIC src)
-target_link_libraries(tickmark_offline PUBLIC PkgConfig::offline_libraries m)
+target_link_libraries(tickmark_offline PUBLIC PkgConfig::offline_libraries ${demangler} m)
 
 room_sources(command_sources cli)
 add_executable(tickmark ${command_sources})

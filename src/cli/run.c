@@ -7,6 +7,7 @@
 #include "cli/run_traces.h"
 #include "cli/summarise.h"
 #include "present/report.h"
+#include "read/symbols/append.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -110,6 +111,15 @@ static void summarise_all(const GArray *traces) {
             all[0].path);
 }
 
+static void store_symbols(const GArray *traces) {
+    g_autoptr(GHashTable) cache = symbols_cache_new();
+    for (guint i = 0; i < traces->len; i++) {
+        g_autoptr(GError) error = NULL;
+        if (!symbols_append(g_array_index(traces, struct run_trace, i).path, cache, &error))
+            say(error->message);
+    }
+}
+
 static void conclude(const struct run *run, pid_t pid, const GError *obstacle) {
     g_autoptr(GArray) traces = run_traces_find(run->output, run->id, (uint64_t)pid);
     if (traces->len == 0) {
@@ -119,6 +129,7 @@ static void conclude(const struct run *run, pid_t pid, const GError *obstacle) {
     g_autoptr(GError) error = NULL;
     if (!run_traces_promote(traces, run->output, &error))
         say(error->message);
+    store_symbols(traces);
     summarise_all(traces);
 }
 

@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "present/warnings.h"
 #include "read/open.h"
+#include "read/symbols/resolve.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@ struct summary *summary_of_file(const char *path, const struct summary_wishes *w
     for (size_t count = 0; (count = trace_read(trace, &batch)) > 0;) {
         summary_add(summary, batch, count);
     }
+    symbols_resolve(trace, NULL);
     summary_finish(summary);
     progress_erase(&progress);
     return summary;

@@ -23,6 +23,7 @@ enum chunk_kind {
     CHUNK_STATUS = 4,  /* struct status_chunk */
     CHUNK_END = 5,     /* struct status_chunk */
     CHUNK_TABLE = 6,   /* struct table_chunk, then words of the table */
+    CHUNK_SYMBOLS = 7, /* struct symbols_chunk, then frames and texts */
 
     /* Live chunks change in place, so their payloads have no checksum. */
     CHUNK_LIVE = 0x100,

@@ -139,6 +139,9 @@ static void add_chunk(struct indexer *indexer, const struct chunk *chunk,
     case CHUNK_LIVE_TABLE:
         add_table(indexer, chunk, &start->table);
         break;
+    case CHUNK_SYMBOLS:
+        g_array_append_val(indexer->index->symbols, *chunk);
+        break;
     default:
         break;
     }
@@ -170,6 +173,7 @@ void chunk_index_build(struct chunk_index *index, struct chunk_file *file) {
         .totals = g_array_new(false, false, sizeof(struct totals_entry)),
         .live_cells = g_array_new(false, false, sizeof(struct chunk)),
         .tables = g_array_new(false, false, sizeof(struct table_entry)),
+        .symbols = g_array_new(false, false, sizeof(struct chunk)),
     };
     struct indexer indexer = {.index = index, .file = file};
     struct chunk chunk;
@@ -193,4 +197,5 @@ void chunk_index_clear(struct chunk_index *index) {
     g_array_unref(index->totals);
     g_array_unref(index->live_cells);
     g_array_unref(index->tables);
+    g_array_unref(index->symbols);
 }

@@ -35,6 +35,7 @@ struct chunk_index {
     GArray *totals;      /* of struct totals_entry: those undamaged */
     GArray *live_cells;  /* of struct chunk */
     GArray *tables;      /* of struct table_entry: by first word */
+    GArray *symbols;     /* of struct chunk */
 };
 
 void chunk_index_build(struct chunk_index *index, struct chunk_file *file);

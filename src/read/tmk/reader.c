@@ -1,6 +1,7 @@
 #include "read/tmk/reader.h"
 
 #include "base/error.h"
+#include "read/symbols/stored.h"
 #include "read/tmk/places.h"
 #include "read/tmk/totals.h"
 #include "read/tmk/verdict.h"
@@ -78,6 +79,7 @@ static void survey_streams(struct reader *reader, struct trace *trace) {
 /* The tree comes before the records, whose rows name its sites. */
 static void read_profile(struct reader *reader, struct trace *trace) {
     places_publish(reader->definitions);
+    stored_symbols_read(&trace->profile, reader->index.symbols, &reader->file);
     struct tables tables;
     if (tables_read(&tables, &reader->index, &reader->file, &reader->clock, trace)) {
         reader->tree =
