@@ -5,6 +5,9 @@
 /* Of items moved in making a bottom-up tree: a few seconds' worth. */
 #define STEP_LIMIT (UINT64_C(1) << 28)
 
+/* A profile that is spread thin still shows something. */
+enum { FEWEST_AT_TOP = 5 };
+
 struct item {
     uint32_t frame;
     struct weight weight;
@@ -142,36 +145,37 @@ static void put_aside(struct branch *others, const struct branch *branch) {
     others->self = others->total;
 }
 
+static bool is_small(const struct walk *walk, const struct candidate *candidate) {
+    return (double)magnitude(candidate->branch.total.first) < walk->least;
+}
+
 /* Sorts the candidates from `start` on, and puts the small ones together. */
 static void choose(struct walk *walk, guint start, uint32_t depth) {
     const struct breakdown_plan *plan = &walk->breakdown->plan;
-    struct candidate others = {.branch.depth = depth};
     guint end = start;
     for (guint index = start; index < walk->pending->len; index++) {
         struct candidate *candidate = pending_at(walk, index);
         candidate->branch.depth = depth;
-        if (!is_of_interest(plan, candidate)) {
-            continue;
-        }
-        if ((double)magnitude(candidate->branch.total.first) < walk->least) {
-            put_aside(&others.branch, &candidate->branch);
-        } else {
+        if (is_of_interest(plan, candidate)) {
             *pending_at(walk, end++) = *candidate;
         }
     }
     g_array_set_size(walk->pending, end);
-    if (end > start) {
-        qsort(pending_at(walk, start), end - start, sizeof others, compare_lightest_first);
+    if (end == start) {
+        return;
     }
-    if (plan->row_limit && end - start > plan->row_limit) {
-        const guint excess = end - start - plan->row_limit;
-        for (guint index = start; index < start + excess; index++) {
-            put_aside(&others.branch, &pending_at(walk, index)->branch);
-        }
-        g_array_remove_range(walk->pending, start, excess);
+    qsort(pending_at(walk, start), end - start, sizeof(struct candidate), compare_lightest_first);
+    const guint fewest = depth ? 0 : FEWEST_AT_TOP;
+    const guint most = plan->row_limit ? plan->row_limit : G_MAXUINT;
+    struct candidate others = {.branch.depth = depth};
+    for (guint next = start;
+         end - next > most || (end - next > fewest && is_small(walk, pending_at(walk, next)));
+         next++) {
+        put_aside(&others.branch, &pending_at(walk, next)->branch);
     }
     if (others.branch.others) {
-        g_array_insert_val(walk->pending, start, others);
+        g_array_remove_range(walk->pending, start, others.branch.others - 1);
+        *pending_at(walk, start) = others;
     }
 }
 

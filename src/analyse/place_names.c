@@ -89,6 +89,7 @@ static uint32_t add_name(struct place_names *names, struct place_name name) {
         g_hash_table_add(names->set, found);
     } else if (found->detail != name.detail) {
         found->detail = NULL;
+        found->in_several = true;
     }
     return found->index;
 }

@@ -17,6 +17,7 @@ struct place_name {
     const char *stem; /* "?" if it is unknown */
     char suffix[24];
     const char *detail; /* a site's function, if it has just one, or a function's file; or NULL */
+    bool in_several;    /* a site is in several functions */
     enum grouping grouping;
     uint32_t index; /* in `all` */
 };

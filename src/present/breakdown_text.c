@@ -138,7 +138,7 @@ static char *name_of(const struct branch *branch) {
 static const char *detail_of(const struct branch *branch) {
     const struct place_name *name = branch->name;
     if (!name || !name->detail || name->detail == name->stem) {
-        return "";
+        return name && name->in_several ? "(several)" : "";
     }
     const char *slash = name->grouping == BY_FUNCTION ? strrchr(name->detail, '/') : NULL;
     return slash ? slash + 1 : name->detail;

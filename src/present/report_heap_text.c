@@ -30,6 +30,9 @@ char *describe_pause_survivors(const struct summary *summary, const struct pause
     g_string_printf(sentence, "%s survived", units_bytes(total).text);
     for (guint index = 0; index < MIN(sites->branches->len, (guint)SITES_SHOWN); index++) {
         const struct branch *branch = breakdown_branch(sites, index);
+        if (index && magnitude(branch->total.first) < total / 100) {
+            break;
+        }
         g_autofree char *name = shortened_name(branch->name);
         g_string_append_printf(sentence, "%s %s from %s", index ? "," : ":",
                                share_of(magnitude(branch->total.first), total).text, name);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { BAR_WIDTH = 20, LOCATION_WIDTH = 28, FILE_WIDTH = 44 };
+enum { BAR_WIDTH = 20, LOCATION_WIDTH = 18, BASE_NAME_WIDTH = 28, FILE_WIDTH = 44 };
 
 void print_title(const struct summary *summary, const char *more, const GPtrArray *warnings,
                  FILE *out) {
@@ -38,13 +38,17 @@ char *bar_of(uint64_t part, uint64_t whole) {
 }
 
 char *shortened_name(const struct place_name *name) {
-    const bool is_path = name->grouping == BY_SITE || name->grouping == BY_FILE;
     const glong width = name->grouping == BY_FILE ? FILE_WIDTH : LOCATION_WIDTH;
-    const glong excess = g_utf8_strlen(name->stem, -1) - width;
-    if (!is_path || excess <= 0) {
+    const char *rest = name->stem;
+    glong length = g_utf8_strlen(rest, -1);
+    if ((name->grouping != BY_SITE && name->grouping != BY_FILE) || length <= width) {
         return place_name_text(name);
     }
-    const char *tail = g_utf8_offset_to_pointer(name->stem, excess + (glong)strlen("..."));
-    const char *slash = strchr(tail, '/');
-    return g_strconcat("...", slash ? slash : tail, name->suffix, NULL);
+    /* Whole folders go first, and the file's own name is cut only if it is very long. */
+    for (const char *slash = NULL; length > width && (slash = strchr(rest + 1, '/'));
+         rest = slash) {
+        length -= g_utf8_pointer_to_offset(rest, slash);
+    }
+    rest = g_utf8_offset_to_pointer(rest, MAX(length - MAX(width, BASE_NAME_WIDTH), 0));
+    return g_strconcat(rest == name->stem ? "" : "...", rest, name->suffix, NULL);
 }
