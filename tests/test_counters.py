@@ -16,7 +16,7 @@ def counted(build, record):
 
 @pytest.fixture
 def counters(tickmark):
-    return lambda trace, *options: json.loads(tickmark.output("counters", trace, "--json", *options))
+    return lambda *arguments: json.loads(tickmark.output("counters", "--json", *arguments))
 
 
 def by_name(rows):

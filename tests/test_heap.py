@@ -46,7 +46,8 @@ def test_the_report_has_the_promised_keys(program, record, tickmark, settings):
     report = whole_report(tickmark, record(program, "trading", **settings))
     assert "warnings" not in report
     assert (report["allocations"], report["allocated_bytes"]) == (703 * THREADS, 14200 * THREADS)
-    assert report["calls"] == dict(main=THREADS, stock=THREADS, sell=3 * THREADS, cons=700 * THREADS)
+    calls = dict(main=1, stock=1, sell=3, cons=700)
+    assert report["calls"] == {name: THREADS * count for name, count in calls.items()}
     live = [(each["live_bytes"], each["live_blocks"]) for each in report["snapshots"]]
     assert live == [(1160, 11), (3800, 53), (1600, 100)]
     assert report["peak_bytes"] == 3800
@@ -54,8 +55,8 @@ def test_the_report_has_the_promised_keys(program, record, tickmark, settings):
         dict(location="shop.x:32", function="sell", live_bytes=3000, live_blocks=3),
         dict(location="list.x:2", function="cons", live_bytes=800, live_blocks=50),
     ]
-    allocating = [(row["location"], row["allocated_bytes"]) for row in report["top_allocating_sites"]]
-    assert allocating == [("list.x:2", 11200 * THREADS), ("shop.x:32", 3000 * THREADS)]
+    top = [(row["location"], row["allocated_bytes"]) for row in report["top_allocating_sites"]]
+    assert top == [("list.x:2", 11200 * THREADS), ("shop.x:32", 3000 * THREADS)]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_top_down(trading, heap):
             for row in view["rows"]]
     each = [(0, "main", 703, 0), (1, "sell", 603, 3), (2, "cons", 600, 600), (1, "stock", 100, 0),
             (2, "cons", 100, 100)]
-    assert rows == [(depth, name, THREADS * total, THREADS * own) for depth, name, total, own in each]
+    assert rows == [(*where, THREADS * total, THREADS * own) for *where, total, own in each]
 
 
 def test_bottom_up(trading, heap):
@@ -101,12 +102,14 @@ def test_bottom_up(trading, heap):
     ],
 )
 def test_live_at_a_moment(trading, heap, moment, rows):
-    assert columns(heap(trading, "--at", moment, "--by", "type")["live"], "type", "live_bytes") == rows
+    view = heap(trading, "--at", moment, "--by", "type")["live"]
+    assert columns(view, "type", "live_bytes") == rows
 
 
 def test_growth(trading, heap):
     keys = "location", "growth_bytes", "growth_blocks"
-    assert columns(heap(trading)["growth"], *keys) == [("list.x:2", 1440, 90), ("shop.x:32", -1000, -1)]
+    overall = heap(trading)["growth"]
+    assert columns(overall, *keys) == [("list.x:2", 1440, 90), ("shop.x:32", -1000, -1)]
     between = heap(trading, "--since", 1, "--at", 2)["growth"]
     assert columns(between, *keys) == [("shop.x:32", 2000, 2), ("list.x:2", 640, 40)]
 
@@ -125,7 +128,8 @@ def test_the_side_table_gives_the_peak_the_end_and_the_short_lived(program, reco
     trace = record(program, "side_table")
     document = heap(trace)
     assert (document["peak"]["live_bytes"], document["end"]["live_bytes"]) == (5200, 200)
-    assert columns(document["live"], "location", "live_bytes") == [("shop.x:2", 5000), ("shop.x:1", 200)]
+    at_peak = columns(document["live"], "location", "live_bytes")
+    assert at_peak == [("shop.x:2", 5000), ("shop.x:1", 200)]
     assert columns(document["short_lived"], "location", "short_lived_blocks") == [("shop.x:3", 7)]
     since_peak = heap(trace, "--since", "peak")["growth"]
     assert columns(since_peak, "location", "growth_bytes") == [("shop.x:2", -5000)]
@@ -183,18 +187,28 @@ def test_misuse_is_counted(program, record, tickmark):
     ],
 )
 def test_a_killed_program(program, heap, trace, how, buffers, allocated, warning):
-    run(program, "trading", how, status=-signal.SIGKILL, TICKMARK_OUTPUT=trace, TICKMARK_BUFFERS=buffers)
+    settings = dict(TICKMARK_OUTPUT=trace, TICKMARK_BUFFERS=buffers)
+    run(program, "trading", how, status=-signal.SIGKILL, **settings)
     document = heap(trace)
     assert (document["complete"], document.get("allocated_bytes")) == (False, allocated)
     assert warning in warnings(document)
 
 
 @pytest.mark.parametrize(
-    "kind, warning", [([], "was paused"), (["heap"], "kind heap was off"), (["call"], "kind call was off")]
+    "kind, warning",
+    [([], "was paused"), (["heap"], "kind heap was off"), (["call"], "kind call was off")],
 )
 def test_time_that_was_not_recorded_gets_a_warning(program, record, heap, tickmark, kind, warning):
     trace = record(program, "interrupted", *kind)
     assert warning in warnings(heap(trace)) and warning in warnings(tickmark.report(trace))
+
+
+def test_flight_mode_says_that_snapshots_were_overwritten(program, record, heap):
+    settings = dict(TICKMARK_MODE="flight", TICKMARK_FLIGHT_SIZE="64K")
+    document = heap(record(program, "branching", 8, 256, 100, **settings))
+    live = [snapshot["live_bytes"] for snapshot in document["snapshots"]]
+    assert 0 < len(live) < 100 and live == [256 * size for size in range(101 - len(live), 101)]
+    assert document["complete"] and "overwritten" in warnings(document)
 
 
 def test_figures_that_are_unknown_are_left_out(program, record, tickmark):

@@ -40,11 +40,12 @@ static void add_pausing(GPtrArray *warnings, const struct summary *summary, cons
 
 static void add_heap_warnings(GPtrArray *warnings, const struct summary *summary) {
     const struct heap *heap = &summary->heap;
-    const bool has_records = heap->snapshots->len || heap->survived_bytes != FIGURE_UNKNOWN;
-    if (has_records || heap->allocated.bytes != FIGURE_UNKNOWN || heap->calls != FIGURE_UNKNOWN) {
+    const bool has_sites = heap->snapshots->len || heap->survived_bytes != FIGURE_UNKNOWN ||
+                           heap->allocated.bytes != FIGURE_UNKNOWN;
+    if (has_sites || heap->calls != FIGURE_UNKNOWN) {
         add_pausing(warnings, summary, "calls and figures by site");
     }
-    if (has_records && (summary->trace->overwritten || summary->recording.gaps)) {
+    if (has_sites && (summary->trace->overwritten || summary->recording.gaps)) {
         g_ptr_array_add(
             warnings,
             g_strdup_printf("Some records were %s, so snapshots and survivors may be missing%s.",
