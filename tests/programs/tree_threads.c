@@ -12,6 +12,8 @@ TMK_ALLOCATION_CLASS(thunk, "A class")
 
 enum { THREADS = 4, ROUNDS = 3, VALUES = 1000, CODES = 700 };
 
+static pthread_barrier_t together;
+
 static tmk_place place(const char *function, uint32_t line) {
     return tmk_place_in_source(function, "program", line);
 }
@@ -88,12 +90,19 @@ static void compute(uint32_t number) { CHECK(fibonacci(entry, number) >= number 
 
 static void compute_a_little(uint32_t source) { compute(3 + 0 * source); }
 
+/* Only the kernel orders an unjoined thread before its slot's next owner, which TSan cannot see. */
+static void compute_and_wait(uint32_t number) {
+    compute(number);
+    pthread_barrier_wait(&together);
+}
+
 /* Thread n computes the number 15 + n. */
 SCENARIO(recursing) {
     make_places();
     start();
+    pthread_barrier_init(&together, NULL, THREADS);
     for (int round = 0; round < ROUNDS; round++) {
-        run_workers(THREADS, 15, compute);
+        run_workers(THREADS, 15, compute_and_wait);
     }
     finish(arguments[0]);
 }
@@ -151,7 +160,6 @@ enum { SLOTS = 512, TRADES = 40000, BLOCK_BYTES = 48 };
 
 /* Each thread puts its blocks here, and frees those that it finds. Neighbours share a lock. */
 static _Atomic uintptr_t market[SLOTS];
-static pthread_barrier_t together;
 
 static void trade(uint32_t source) {
     const tmk_place point = place("trader", 1 + source);
