@@ -64,10 +64,12 @@ static int append(const struct chunk_file *file, const GByteArray *chunks) {
     return failure;
 }
 
-/* The process is asked after first, since it could add to the file until it ends. */
+/* The size comes last, since the file could grow until then. A closed trace may still be open in
+   a forked child, which never writes to it. */
 static bool is_finished(const struct reader *reader) {
     const struct input *input = reader->file.input;
-    return !process_is_running(&reader->index.process) && !is_open_for_writing(input->descriptor) &&
+    return !process_is_running(&reader->index.process) &&
+           (reader->index.closed || !is_open_for_writing(input->descriptor)) &&
            lseek(input->descriptor, 0, SEEK_END) == (off_t)input->size;
 }
 
