@@ -27,8 +27,8 @@
 #include <tickmark/events.h>
 #include <tickmark/heap.h>
 #include <tickmark/names.h>
-#include <tickmark/places.h>
 #include <tickmark/phases.h>
+#include <tickmark/places.h>
 #include <tickmark/session.h>
 
 #endif

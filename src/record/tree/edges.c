@@ -4,7 +4,7 @@
 
 #define FIRST_SLOTS 1024
 
-/* The inline code tries one slot, so a table is kept sparse for as long as that is cheap. */
+/* The inline code tries two slots, so a table is kept sparse for as long as that is cheap. */
 #define SPARSE_SLOTS 65536
 
 static bool make_table(struct tmk_edges_ *shown, size_t slots) {
