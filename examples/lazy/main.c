@@ -1,4 +1,4 @@
-/* lazy: a small lazy functional language, instrumented with tickmark. See README.md. */
+/* lazy: a small lazy functional language, instrumented with tickmark. See ../README.md. */
 #include "compiler.h"
 #include "fail.h"
 #include "heap.h"
