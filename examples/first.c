@@ -1,6 +1,5 @@
-/* A toy allocator with a pause, a counter and an event. Try it:
-
-       tickmark run -o first.tmk -- build/default/examples/first */
+/* A toy allocator with a pause, a counter and an event. To try it:
+   tickmark run -o first.tmk -- build/default/examples/first */
 #include <string.h>
 #include <tickmark.h>
 

@@ -5,8 +5,8 @@
 
 struct syntax {
     int line;
-    const char *word;     /* NULL in a list */
     int length;           /* of a list */
+    const char *word;     /* NULL in a list */
     struct syntax *first; /* of a list's items */
     struct syntax *next;  /* in the list around this */
 };
