@@ -22,7 +22,8 @@
 
 TMK_BEGIN_C_
 
-/* For exceptions: take the depth where a handler is set up, and unwind to it when it catches. */
+/* For exceptions: take the depth where a handler is set up, and unwind to it when it catches. While
+   calls are recorded, each adds 1 to it. */
 typedef uint64_t tmk_depth;
 TMK_API_ tmk_depth tmk_call_depth(void);
 TMK_API_ void tmk_call_unwind(tmk_depth depth);

@@ -15,7 +15,8 @@ typedef uint32_t tmk_place;
 TMK_API_ tmk_place tmk_place_in_source(const char *function, const char *file, uint32_t line);
 
 /* An instruction of native code, which readers look up in its executable or shared object. For a
-   call point, pass the return address less 1. Takes the dynamic linker's lock. */
+   call point, pass the return address less 1. Before glibc 2.35, takes the dynamic linker's lock.
+ */
 TMK_API_ tmk_place tmk_place_in_code(uintptr_t address);
 
 TMK_END_C_

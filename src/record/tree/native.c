@@ -2,10 +2,12 @@
 
 #include "record/os.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,13 +71,37 @@ static int visit(struct dl_phdr_info *module, size_t size, void *argument) {
     return 1;
 }
 
+/* dl_iterate_phdr takes a lock that a fork on another thread would leave held in the child. */
+static bool find_module(struct search *search) {
+#ifdef DLFO_EH_SEGMENT_TYPE
+    struct dl_find_object found;
+    if (_dl_find_object((void *)search->address, &found) != 0) {
+        return false;
+    }
+    struct dl_phdr_info module = {.dlpi_addr = found.dlfo_link_map->l_addr,
+                                  .dlpi_name = found.dlfo_link_map->l_name};
+    const ElfW(Ehdr) *header = found.dlfo_map_start;
+    if (!module.dlpi_name[0]) {
+        module.dlpi_phdr = (const void *)getauxval(AT_PHDR);
+        module.dlpi_phnum = (ElfW(Half))getauxval(AT_PHNUM);
+    } else if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_phoff == sizeof *header) {
+        module.dlpi_phdr = (const void *)(header + 1);
+        module.dlpi_phnum = header->e_phnum;
+    }
+    if (module.dlpi_phdr && visit(&module, sizeof module, search)) {
+        return true;
+    }
+#endif
+    return dl_iterate_phdr(visit, search);
+}
+
 struct native_module tmk_native_module_of(uintptr_t address) {
     const int errno_before = errno;
     struct search search;
     search.address = address;
     search.identity[0] = 0;
     struct native_module module = {0};
-    if (dl_iterate_phdr(visit, &search)) {
+    if (find_module(&search)) {
         if (!search.path[0]) {
             tmk_os_program_path(search.path, sizeof search.path);
         }
