@@ -9,6 +9,7 @@
 #ifndef TICKMARK_BLOCKS_H
 #define TICKMARK_BLOCKS_H
 
+#include <tickmark/collector.h>
 #include <tickmark/heap.h>
 
 TMK_BEGIN_C_
@@ -17,8 +18,19 @@ TMK_BEGIN_C_
    those in the table can still be moved and freed. */
 TMK_API_ void tmk_block_allocated(const void *address, tmk_site site, uint64_t bytes);
 TMK_API_ void tmk_block_moved(const void *from, const void *to);
-/* Call it before the address can be allocated again. NULL is ignored. */
-TMK_API_ void tmk_block_freed(const void *address);
+/* Call it before the address can be allocated again. Returns whether the block was in the table.
+   NULL is ignored. */
+TMK_API_ bool tmk_block_freed(const void *address);
+
+/* For hosts that record only a sample of their blocks. It follows TMK_SITE_ALLOCATE in place of
+   tmk_block_allocated and TMK_ALLOCATION, for a block that stands for `weight` of its size, from 1
+   to 4 million. Reports then say that they estimate, and any block may be moved or freed. */
+#define TMK_BLOCK_SAMPLED(address, site, bytes, weight)                                            \
+    TMK_WHEN_ON_(                                                                                  \
+        1, tmk_site_tmk_heap,                                                                      \
+        tmk_block_sampled_(address, site, bytes, weight, TMK_STATE_(1, tmk_site_tmk_sizes)))
+TMK_API_ void tmk_block_sampled_(const void *address, tmk_site site, uint64_t bytes,
+                                 uint32_t weight, uint32_t buckets);
 
 /* For collectors that never visit dead objects: frees each block for which `is_live` returns false,
    and notes the others as TMK_SURVIVED does. `is_live` must not use the table. */
@@ -28,12 +40,16 @@ TMK_API_ void tmk_blocks_sweep(tmk_liveness_function *is_live, void *context);
 /* Takes a whole snapshot from the table. `label` may be NULL. */
 TMK_API_ void tmk_blocks_snapshot(const char *label);
 
+/* The memory that the table and the call tree have taken, in bytes. */
+TMK_API_ uint64_t tmk_blocks_overhead(void);
+
 TMK_END_C_
 
 #if TMK_LEVEL == 0
 #define tmk_block_allocated(...) TMK_NEVER_(tmk_block_allocated(__VA_ARGS__))
 #define tmk_block_moved(...) TMK_NEVER_(tmk_block_moved(__VA_ARGS__))
-#define tmk_block_freed(address) TMK_NEVER_(tmk_block_freed(address))
+#define tmk_block_freed(address) TMK_NEVER_VALUE_(bool, tmk_block_freed(address))
+#define tmk_blocks_overhead() TMK_NEVER_VALUE_(uint64_t, tmk_blocks_overhead())
 #define tmk_blocks_sweep(...) TMK_NEVER_(tmk_blocks_sweep(__VA_ARGS__))
 #define tmk_blocks_snapshot(label) TMK_NEVER_(tmk_blocks_snapshot(label))
 #endif

@@ -87,7 +87,8 @@ void heap_finish(struct heap *heap, uint64_t end_ns) {
     heap->allocated.bytes = profile->has_allocated_bytes ? heap->allocated.bytes : FIGURE_UNKNOWN;
     heap->allocated.blocks =
         profile->has_allocated_blocks ? heap->allocated.blocks : FIGURE_UNKNOWN;
-    heap->short_lived = profile->follows_blocks ? heap->short_lived : FIGURE_UNKNOWN;
+    heap->short_lived =
+        profile->follows_blocks && !profile->estimated ? heap->short_lived : FIGURE_UNKNOWN;
     heap->calls = profile->has_calls ? heap->calls : FIGURE_UNKNOWN;
 }
 

@@ -34,7 +34,8 @@ struct tree_summary {
     uint64_t peak_serial;
     uint64_t peak_ticks;
     uint64_t snapshot_open;
-    uint64_t reserved[7];
+    uint64_t sampled;
+    uint64_t reserved[6];
     uint64_t misuse[MISUSE_COUNT];
 };
 

@@ -79,6 +79,7 @@ struct profile {
     bool has_allocated_bytes;
     bool has_allocated_blocks;
     bool follows_blocks; /* at_peak, at_end, short_lived and peak_ns */
+    bool estimated;      /* figures are scaled up from a sample, and there is no short_lived */
     uint64_t peak_ns;
 
     GStringChunk *strings;

@@ -71,6 +71,9 @@ json_object *new_document(const struct trace *trace, uint64_t duration_ns,
     put_unless_zero(document, "duration_ns", duration_ns);
     put(document, "complete", json_object_new_boolean(trace->complete));
     put_figure(document, "lost_events", trace->lost_events);
+    if (trace->profile.estimated) {
+        put(document, "estimated", json_object_new_boolean(true));
+    }
     put(document, "warnings", new_strings(warnings));
     put(document, "misuse", new_misuses(trace->misuses));
     return document;

@@ -19,6 +19,11 @@ GPtrArray *warnings_of_trace(const struct trace *trace) {
     if (!trace->complete && !warnings->len) {
         g_ptr_array_add(warnings, g_strdup("The trace is incomplete."));
     }
+    if (trace->profile.estimated) {
+        g_ptr_array_add(warnings,
+                        g_strdup("The figures of allocations and live memory are estimated "
+                                 "from a sample. The peak tends to be too high."));
+    }
     add_counted(warnings, trace->lost_events, "event", "lost: the recorder had to drop records.");
     for (guint index = 0; index < trace->misuses->len; index++) {
         const struct misuse_count *misuse =

@@ -164,6 +164,7 @@ struct tree_facts tree_publish(const struct tables *tables, struct definitions *
     profile->has_points = true;
     profile->has_allocated_blocks = profile->has_allocated_bytes;
     profile->follows_blocks = summary->side_table;
+    profile->estimated = summary->sampled;
     profile->peak_ns = clock_time(clock, MAX(summary->peak_ticks, clock->start_ticks));
     return builder.facts;
 }

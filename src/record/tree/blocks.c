@@ -4,6 +4,7 @@
 
 #include "record/clock.h"
 #include "record/tree/locks.h"
+#include "record/tree/pool.h"
 #include "record/tree/regions.h"
 #include "record/tree/trees.h"
 
@@ -41,7 +42,7 @@ static inline __attribute__((always_inline)) void account(struct tree *tree,
         STORE(site->peak_bytes, LOAD(site->live_bytes));
         STORE(site->peak_serial, serial);
     }
-    add(&site->live_blocks, (uint64_t)sign);
+    add(&site->live_blocks, (uint64_t)sign * block.weight);
     add(&site->live_bytes, (uint64_t)sign * block.bytes);
 
     const int64_t unshared = tree->unshared_bytes += sign * (int64_t)block.bytes;
@@ -90,7 +91,8 @@ static inline struct tree *take(const void *address, struct block_facts *block) 
     const enum region_result result = tmk_regions_take((uintptr_t)address, block);
     if (result == REGION_GIVEN_UP) {
         tmk_misuse(MISUSE_BLOCK_GIVEN_UP);
-    } else if (result == REGION_ABSENT && !LOAD(tmk_tree_switches.heap_missed)) {
+    } else if (result == REGION_ABSENT && !LOAD(tmk_tree_switches.heap_missed) &&
+               !LOAD(tmk_tables.summary->sampled)) {
         tmk_misuse(MISUSE_UNKNOWN_ADDRESS);
     }
     return result == REGION_PRESENT ? tree : NULL;
@@ -105,10 +107,39 @@ void tmk_block_allocated(const void *address, tmk_site site, uint64_t bytes) {
         tmk_misuse(MISUSE_UNKNOWN_SITE);
         site = 0;
     }
-    const struct block_facts block = {site, bytes};
+    const struct block_facts block = {site, 1, bytes};
     if (put(tree, address, block)) {
         account(tree, block, 1);
         tree->newest_address = (uintptr_t)address;
+    }
+}
+
+/* The site is this thread's, and has counted one of the blocks already. */
+void tmk_block_sampled_(const void *address, tmk_site site, uint64_t bytes, uint32_t weight,
+                        uint32_t buckets) {
+    struct tree *tree = address && LOAD(tmk_tree_switches.heap) ? tree_for_blocks() : NULL;
+    if (!tree) {
+        return;
+    }
+    STORE(tmk_tables.summary->sampled, true);
+    if (!site_exists(site)) {
+        tmk_misuse(MISUSE_UNKNOWN_SITE);
+        site = 0;
+    }
+    struct block_facts block = {.site = site, .weight = weight};
+    if (!weight || weight > WEIGHT_LIMIT || __builtin_mul_overflow(bytes, weight, &block.bytes)) {
+        tmk_misuse(MISUSE_BLOCK_GIVEN_UP);
+        return;
+    }
+    if (site) {
+        add(&tmk_tables.sites[site].blocks, weight - 1);
+        add(&tmk_tables.sites[site].bytes, block.bytes - bytes);
+    }
+    if (buckets) {
+        tmk_add_(buckets + tmk_size_bucket_(bytes), weight);
+    }
+    if (put(tree, address, block)) {
+        account(tree, block, 1);
     }
 }
 
@@ -122,7 +153,7 @@ void tmk_block_moved(const void *from, const void *to) {
     }
 }
 
-void tmk_block_freed(const void *address) {
+bool tmk_block_freed(const void *address) {
     struct block_facts block = {0};
     struct tree *tree = take(address, &block);
     if (tree) {
@@ -132,6 +163,7 @@ void tmk_block_freed(const void *address) {
             add(&tmk_tables.sites[block.site].short_lived, 1);
         }
     }
+    return tree;
 }
 
 struct sweep {
@@ -175,6 +207,12 @@ void tmk_blocks_snapshot(const char *label) {
         }
     }
     tmk_record_snapshot(rows, string);
+}
+
+uint64_t tmk_blocks_overhead(void) {
+    return tmk_pool_bytes() + tmk_edges_bytes() +
+           tmk_tables_used(TABLE_NODES) * (sizeof(struct node_entry) + sizeof(uint64_t)) +
+           tmk_tables_used(TABLE_SITES) * (sizeof(struct site_entry) + sizeof(uint64_t));
 }
 
 static bool never(void *context, uintptr_t address, struct block_facts block) {

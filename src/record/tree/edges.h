@@ -24,3 +24,6 @@ static inline struct tmk_edge_ *edges_find(const struct edges *edges, uint64_t k
 /* Makes sure that one more edge fits, which may move the table. False if memory has run out. */
 bool tmk_edges_make_room(struct edges *edges);
 void tmk_edges_add(struct edges *edges, struct tmk_edge_ edge);
+
+/* Of all threads' tables. */
+uint64_t tmk_edges_bytes(void);

@@ -16,6 +16,8 @@ struct free_table {
 
 static struct pool {
     uint64_t lock;
+    uint64_t bytes_out;
+    uint64_t most_bytes_out;
     struct free_table *free[SLAB_ORDER];
 } pool;
 
@@ -91,6 +93,10 @@ uint64_t *tmk_pool_take(unsigned order) {
         add_slab();
         table = take(order);
     }
+    pool.bytes_out += table ? bytes_of(order) : 0;
+    if (pool.bytes_out > pool.most_bytes_out) {
+        STORE(pool.most_bytes_out, pool.bytes_out);
+    }
     STORE(pool.lock, 0);
     return table ? memset(table, 0, bytes_of(order)) : NULL;
 }
@@ -100,6 +106,7 @@ void tmk_pool_give_back(uint64_t *table, unsigned order) {
     if (!table || !lock_word(&pool.lock)) {
         return;
     }
+    pool.bytes_out -= bytes_of(order);
     char *joined = (char *)table;
     for (;; order++) {
         const bool upper = (uintptr_t)joined & bytes_of(order);
@@ -114,5 +121,7 @@ void tmk_pool_give_back(uint64_t *table, unsigned order) {
     add(joined, order);
     STORE(pool.lock, 0);
 }
+
+uint64_t tmk_pool_bytes(void) { return LOAD(pool.most_bytes_out); }
 
 void tmk_pool_forked(void) { pool = (struct pool){0}; }

@@ -11,4 +11,7 @@ enum { LEAST_ORDER = 1, ORDER_LIMIT = 16 };
 uint64_t *tmk_pool_take(unsigned order);
 void tmk_pool_give_back(uint64_t *table, unsigned order);
 
+/* The most that has been in use at once, since none goes back to the system. */
+uint64_t tmk_pool_bytes(void);
+
 void tmk_pool_forked(void);

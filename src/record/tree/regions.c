@@ -11,10 +11,11 @@ enum {
     KEPT_ORDER = 3, /* tables this small do not shrink, so that one block cannot make them churn */
 };
 
-/* A slot is 0, or a key of 15 bits, a site of 26, and the size plus 1 in 23. A larger size is in a
-   second slot, whose key has LARGE set. */
+/* A slot is 0, or a key of 15 bits, a site of 26, and the size plus 1 in 23. Or those 23 are
+   IN_SECOND_SLOT and a weight, and the size is in a second slot, whose key has LARGE set. */
 enum { KEY_SHIFT = 49, SITE_SHIFT = 23, LARGE = 1 << REGION_BITS };
 #define SIZE_MASK ((UINT64_C(1) << SITE_SHIFT) - 1)
+#define IN_SECOND_SLOT (UINT64_C(1) << (SITE_SHIFT - 1))
 #define PAYLOAD_MASK ((UINT64_C(1) << KEY_SHIFT) - 1)
 
 /* A region's word: its lock, its order in 4 bits, its count in 15, and its table's address. */
@@ -149,11 +150,12 @@ static inline void shrink(struct region *region) {
 
 static inline uint32_t key_for(uintptr_t address) { return address & (LARGE - 1); }
 
-static inline bool is_large(uint64_t slot) { return (slot & SIZE_MASK) == SIZE_MASK; }
+static inline bool is_large(uint64_t slot) { return slot & IN_SECOND_SLOT; }
 
 static inline struct block_facts facts_in(const struct region *region, uint64_t slot) {
     const uint32_t large_key = (uint32_t)(slot >> KEY_SHIFT) | LARGE;
     return (struct block_facts){(uint32_t)((slot & PAYLOAD_MASK) >> SITE_SHIFT),
+                                is_large(slot) ? (uint32_t)(slot & (IN_SECOND_SLOT - 1)) : 1,
                                 is_large(slot) ? *find(region, large_key) & PAYLOAD_MASK
                                                : (slot & SIZE_MASK) - 1};
 }
@@ -173,7 +175,7 @@ enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
     if (!word || !open_region(&region, word)) {
         return REGION_GIVEN_UP;
     }
-    const bool large = block.bytes >= SIZE_MASK - 1;
+    const bool large = block.bytes >= IN_SECOND_SLOT - 1 || block.weight != 1;
     const unsigned count = region.count + 1 + large;
     /* Only overlapping blocks could overfill the largest table, or overflow a size. */
     if ((!region.slots || !holds(region.order, count) || block.bytes > PAYLOAD_MASK) &&
@@ -190,7 +192,7 @@ enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
         slot = find(&region, (uint32_t)key);
     }
     *slot = key << KEY_SHIFT | (uint64_t)block.site << SITE_SHIFT |
-            (large ? SIZE_MASK : block.bytes + 1);
+            (large ? IN_SECOND_SLOT | block.weight : block.bytes + 1);
     if (large) {
         *find(&region, (uint32_t)key | LARGE) = (key | LARGE) << KEY_SHIFT | block.bytes;
     }

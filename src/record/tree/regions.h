@@ -6,8 +6,11 @@
 
 #include "record/state.h"
 
+#define WEIGHT_LIMIT 4000000
+
 struct block_facts {
     uint32_t site;
+    uint32_t weight; /* how many blocks it stands for, which together have `bytes` */
     uint64_t bytes;
 };
 
