@@ -42,4 +42,5 @@ target_include_directories(tickmark-boehm SYSTEM PRIVATE ${boehm_headers})
 
 # With a copy of the library to itself, it leaves a program's own recording as it is.
 add_adapter(malloc ${private_library} hosts/unwind)
+target_link_libraries(tickmark-malloc PRIVATE m)
 target_link_options(tickmark-malloc PRIVATE LINKER:-z,initfirst LINKER:--exclude-libs,ALL)

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,23 @@ def build(tmp_path_factory):
             )
             built[key] = output
         return built[key]
+
+    return compile_program
+
+
+@pytest.fixture(scope="session")
+def native(tmp_path_factory):
+    """native(source, *flags) compiles a file of tests/programs, or any other, without sanitizers."""
+
+    @cache
+    def compile_program(source, *flags):
+        source = ROOT / "tests" / "programs" / source
+        output = tmp_path_factory.mktemp("native") / source.stem
+        c = [os.environ.get("CC") or "cc", "-std=c11", "-D_GNU_SOURCE"]
+        compiler = c if source.suffix == ".c" else ["g++", "-std=c++17"]
+        options = ["-O2", "-g", "-pthread", "-Wall", "-Werror", f"-I{ROOT}/include"]
+        subprocess.run([*compiler, *options, source, "-o", output, *flags], check=True)
+        return output
 
     return compile_program
 

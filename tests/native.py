@@ -1,34 +1,13 @@
-"""Programs for the tests of the malloc adapter and its unwinder. None is built with sanitizers."""
+"""Programs for the tests of the malloc adapter and its unwinder."""
 
-import os
 import platform
-import subprocess
-from functools import cache
 
 import pytest
 from conftest import ROOT
 
-PROGRAMS = ROOT / "tests" / "programs"
 WORKLOADS = ROOT / "bench" / "workloads"
 ON_X86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="has x86-64 code")
 PLAIN_ONLY = pytest.mark.unsanitized("it would run the same code as in a plain build")
-
-
-@pytest.fixture(scope="session")
-def native(tmp_path_factory):
-    """native(source, *flags) compiles a file of tests/programs, or any other, once."""
-
-    @cache
-    def compile_program(source, *flags):
-        source = PROGRAMS / source
-        output = tmp_path_factory.mktemp("native") / source.stem
-        c = [os.environ.get("CC") or "cc", "-std=c11", "-D_GNU_SOURCE"]
-        compiler = c if source.suffix == ".c" else ["g++", "-std=c++17"]
-        options = ["-O2", "-g", "-pthread", "-Wall", "-Werror", f"-I{ROOT}/include"]
-        subprocess.run([*compiler, *options, source, "-o", output, *flags], check=True)
-        return output
-
-    return compile_program
 
 
 def plug_ins(native):

@@ -151,6 +151,9 @@ def test_programs_that_cannot_start(run, tmp_path):
         (["-o", "-"], "name of a file"),
         (["--colour"], "unknown option --colour"),
         (["-x"], "unknown option -x"),
+        (["--heap=1"], "unknown option --heap=1"),
+        (["--adapter", "talloc"], "no adapter is named talloc: choose from boehm, "),
+        *((["--sample", size], "1 to 32M") for size in ("0", "-1", "33M", "1G", "1KK", "")),
     ],
 )
 def test_bad_options_stop_before_the_program(run, options, cause):

@@ -6,7 +6,7 @@ from collections import namedtuple
 
 import pytest
 from conftest import BUILD, ROOT, TIMEOUT, environment
-from native import ON_X86_64, PLAIN_ONLY, native, plug_ins, workload  # noqa: F401
+from native import ON_X86_64, PLAIN_ONLY, plug_ins, workload
 
 pytestmark = PLAIN_ONLY
 
@@ -45,6 +45,12 @@ def test_workloads(native, walks, name):
 def test_hard_stacks(native, walks, scenario, flags):
     found = walks(native("stacks.c", *flags), scenario, UNWIND_THOROUGH=1)
     assert found.count >= 200
+    assert (found.different, found.cut_short) == (0, 0)
+
+
+def test_an_executable_with_gaps_between_its_segments(native, walks):
+    found = walks(native("stacks.c", "-no-pie", "-Wl,-z,max-page-size=0x200000"), "jumps")
+    assert found.deepest > 5
     assert (found.different, found.cut_short) == (0, 0)
 
 

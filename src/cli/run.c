@@ -1,6 +1,7 @@
 /* tickmark run: records a program, then summarises on stderr. */
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/heap.h"
 #include "cli/run_adapters.h"
 #include "cli/run_preload.h"
 #include "cli/run_process.h"
@@ -12,11 +13,13 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_OUTPUT "tickmark.tmk"
 #define FULL_SUMMARY_LIMIT 4
+#define SAMPLE_LIMIT (32 << 20)
 
 static const char usage[] =
     "Usage: tickmark run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
@@ -27,6 +30,7 @@ static const char usage[] =
     "  -o, --output FILE   where the trace goes (default " DEFAULT_OUTPUT ");\n"
     "                      other processes of the run write FILE.PID.N\n"
     "  --heap              profile the heap of an unmodified program\n"
+    "  --sample BYTES      the same, estimated from one allocation in every BYTES, such as 512K\n"
     "  --adapter NAME      use this adapter, boehm or malloc, whichever would fit\n"
     "  -h, --help          show this help\n";
 
@@ -34,6 +38,7 @@ struct run {
     const char *output;
     char **program; /* its name and arguments */
     const struct adapter *adapter;
+    uint64_t sample_bytes; /* or 0 */
     uint64_t id;
 };
 
@@ -63,6 +68,9 @@ static char **recording_environment(const struct run *run) {
 
     g_autofree char *id = g_strdup_printf("%" PRIu64, run->id);
     char **environment = g_environ_setenv(g_get_environ(), "TICKMARK_OUTPUT", pattern->str, TRUE);
+    g_autofree char *sample = g_strdup_printf("%" PRIu64, run->sample_bytes);
+    environment = run->sample_bytes ? g_environ_setenv(environment, "TICKMARK_SAMPLE", sample, TRUE)
+                                    : g_environ_unsetenv(environment, "TICKMARK_SAMPLE");
     return g_environ_setenv(environment, "TICKMARK_RUN", id, TRUE);
 }
 
@@ -89,10 +97,16 @@ static void explain_silence(const struct run *run, const GError *obstacle) {
         fprintf(stderr, "tickmark: %s is not a trace of this run\n", run->output);
 }
 
+/* The heap of a collector is a part of its report. */
+static void print_summary(const struct summary *summary, FILE *out) {
+    const bool only_heap = summary->trace->profile.follows_blocks && !summary->collections.count;
+    (only_heap ? heap_print_overview : report_print_text)(summary, out);
+}
+
 static void summarise_one(const struct run_trace *trace) {
     g_autoptr(GError) error = NULL;
     fputc('\n', stderr);
-    if (!summarise_file(trace->path, report_print_text, stderr, &error))
+    if (!summarise_file(trace->path, print_summary, stderr, &error))
         say(error->message);
 }
 
@@ -103,10 +117,14 @@ static void summarise_all(const GArray *traces) {
         summarise_one(&all[i]);
 
     fputc('\n', stderr);
-    for (guint i = 1; i < traces->len; i++)
-        fprintf(stderr,
-                "tickmark: also recorded %s (records: %" PRIu64 ", collections: %" PRIu64 ")\n",
-                all[i].path, all[i].records, all[i].collections);
+    for (guint i = 1; i < traces->len; i++) {
+        fprintf(stderr, "tickmark: also recorded %s (", all[i].path);
+        if (all[i].allocated_bytes)
+            fprintf(stderr, "bytes allocated: %" PRIu64 ")\n", all[i].allocated_bytes);
+        else
+            fprintf(stderr, "records: %" PRIu64 ", collections: %" PRIu64 ")\n", all[i].records,
+                    all[i].collections);
+    }
     fprintf(stderr, "tickmark: the %s is in %s\n", traces->len > 1 ? "main trace" : "trace",
             all[0].path);
 }
@@ -121,7 +139,9 @@ static void store_symbols(const GArray *traces) {
 }
 
 static void conclude(const struct run *run, pid_t pid, const GError *obstacle) {
-    g_autoptr(GArray) traces = run_traces_find(run->output, run->id, (uint64_t)pid);
+    /* Every process has a heap, even a wrapper script. */
+    g_autoptr(GArray) traces =
+        run_traces_find(run->output, run->id, run->adapter->profiles_heap ? 0 : (uint64_t)pid);
     if (traces->len == 0) {
         explain_silence(run, obstacle);
         return;
@@ -163,10 +183,21 @@ static int misuse(const char *problem, const char *word) {
     return STATUS_UNUSABLE;
 }
 
+/* Returns 0 unless `text` is a number, with K or M or neither, within the limit. */
+static uint64_t read_sample_bytes(const char *text) {
+    char *unit = NULL;
+    const uint64_t count = g_ascii_isdigit(*text) ? g_ascii_strtoull(text, &unit, 10) : 0;
+    if (!count || (*unit && (unit[1] || !strchr("KkMm", *unit))))
+        return 0;
+    const unsigned shift = !*unit ? 0 : g_ascii_toupper(*unit) == 'K' ? 10 : 20;
+    return count <= (uint64_t)SAMPLE_LIMIT >> shift ? count << shift : 0;
+}
+
 int run_command(int count, char **arguments) {
-    enum { OPTION_HEAP = 256, OPTION_ADAPTER };
+    enum { OPTION_HEAP = 256, OPTION_SAMPLE, OPTION_ADAPTER };
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"heap", no_argument, NULL, OPTION_HEAP},
+                                            {"sample", required_argument, NULL, OPTION_SAMPLE},
                                             {"adapter", required_argument, NULL, OPTION_ADAPTER},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
@@ -182,6 +213,12 @@ int run_command(int count, char **arguments) {
             break;
         case OPTION_HEAP:
             heap = true;
+            break;
+        case OPTION_SAMPLE:
+            heap = true;
+            run.sample_bytes = read_sample_bytes(optarg);
+            if (!run.sample_bytes)
+                return misuse("--sample needs from 1 to 32M bytes, such as 512K, not ", optarg);
             break;
         case OPTION_ADAPTER:
             adapter = optarg;
@@ -204,5 +241,9 @@ int run_command(int count, char **arguments) {
     run.program = arguments + optind;
     g_autoptr(GError) error = NULL;
     run.adapter = adapter_choose(adapter, heap, run.program[0], &error);
-    return run.adapter ? record(&run) : misuse(error->message, "");
+    if (!run.adapter)
+        return misuse(error->message, "");
+    if (run.sample_bytes && !run.adapter->samples)
+        return misuse("--sample does not work with the adapter ", run.adapter->name);
+    return record(&run);
 }

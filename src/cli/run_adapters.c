@@ -4,8 +4,8 @@
 
 /* The more particular come first. Two may share a name if only one profiles the heap. */
 static const struct adapter adapters[] = {
-    {"boehm", "boehm", "the Boehm collector's pauses", false, NULL},
-    {"malloc", "malloc", "malloc and operator new", true, NULL},
+    {"boehm", "boehm", "the Boehm collector's pauses", false, false, NULL},
+    {"malloc", "malloc", "malloc and operator new", true, true, NULL},
 };
 
 static char *list_names(bool heap) {

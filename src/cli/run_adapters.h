@@ -9,6 +9,7 @@ struct adapter {
     const char *library; /* it is libtickmark-LIBRARY.so */
     const char *subject; /* what it records */
     bool profiles_heap;
+    bool samples;                      /* it follows TICKMARK_SAMPLE */
     bool (*fits)(const char *program); /* NULL if it fits any */
 };
 

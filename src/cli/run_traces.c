@@ -63,6 +63,8 @@ static void count_records(struct run_trace *counted) {
     }
     for (guint i = 0; i < trace->types->len; i++)
         counted->records += ((struct record_type *)trace->types->pdata[i])->event_count;
+    for (guint i = 0; i < trace->profile.sites->len; i++)
+        counted->allocated_bytes += profile_site(&trace->profile, i)->allocated.bytes;
     trace_free(trace);
 }
 
@@ -72,6 +74,8 @@ static int compare_importance(const void *left_trace, const void *right_trace, v
     uint64_t pid = *(const uint64_t *)program_pid;
     if ((left->pid == pid) != (right->pid == pid))
         return left->pid == pid ? -1 : 1;
+    if (!pid && left->allocated_bytes != right->allocated_bytes)
+        return left->allocated_bytes > right->allocated_bytes ? -1 : 1;
     if (left->records != right->records)
         return left->records > right->records ? -1 : 1;
     return strcmp(left->path, right->path);

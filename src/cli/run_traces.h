@@ -8,12 +8,14 @@
 struct run_trace {
     char *path;
     uint64_t pid;
-    uint64_t records; /* these two are counted only if the run has several traces */
+    uint64_t records; /* these three are counted only if the run has several traces */
     uint64_t collections;
+    uint64_t allocated_bytes;
 };
 
 /* Returns an array of struct run_trace, the main one first: the busiest trace of the process `pid`
-   or, if it has none, of the whole run. Files of other runs are left out, whatever their names. */
+   or, if it has none, of the whole run. For a `pid` of 0 it is the one that allocated most. Files
+   of other runs are left out, whatever their names. */
 GArray *run_traces_find(const char *path, uint64_t run, uint64_t pid);
 
 /* Moves the main trace to `path`, and the trace that was there to a name like the others'. */

@@ -91,7 +91,7 @@ int main(int count, char **arguments) {
         try {
             throw_from(round % 7);
         } catch (const std::exception &) {
-            each_form(512);
+            each_form(600);
         }
     }
 #ifdef REPLACE

@@ -3,6 +3,7 @@
 #include "../unwind/modules.h"
 #include "next.h"
 #include "resident.h"
+#include "sampler.h"
 
 #include <errno.h>
 #include <link.h>
@@ -60,6 +61,7 @@ void profile_prepare(void) {
         profile.loader_start = loader.start;
         profile.loader_bytes = loader.end - loader.start;
     }
+    sampler_prepare();
     pthread_atfork(NULL, NULL, after_fork);
 }
 
@@ -98,15 +100,27 @@ static inline void end_call(uint64_t size) {
 }
 
 void profile_allocated(const void *block, size_t size, const struct unwind_origin *caller) {
-    if (!block) {
+    profile_thread.whereabouts = IN_PROFILER;
+    const uint32_t weight = sampler.interval ? sampler_weigh(size) : 1;
+    if (!block || !weight) {
         profile_thread.whereabouts = IN_PROGRAM;
         return;
     }
-    profile_thread.whereabouts = IN_PROFILER;
     size += !size; /* as operator new asks for, and valgrind counts */
-    TMK_ALLOCATION(size);
-    tmk_block_allocated(block, unwind_site(caller, class_of(size), size), size);
-    end_call(size);
+    const tmk_site site = unwind_site(caller, class_of(size), size);
+    if (sampler.interval) {
+        TMK_BLOCK_SAMPLED(block, site, size, weight);
+        sampler_count(block, 1);
+    } else {
+        TMK_ALLOCATION(size);
+        tmk_block_allocated(block, site, size);
+    }
+    end_call((uint64_t)size * weight);
+}
+
+static inline void note_freed(const void *block, const void *entry) {
+    if (tmk_block_freed(entry) && sampler.interval)
+        sampler_count(block, -1);
 }
 
 /* Once realloc has freed the block, another thread may get its address; but realloc may also fail.
@@ -121,7 +135,7 @@ void *profile_reallocate(void *block, size_t size, const struct unwind_origin *c
     void *result = next.realloc(block, size);
     profile_thread.whereabouts = IN_PROFILER;
     if (result || !size)
-        tmk_block_freed(entry);
+        note_freed(block, entry);
     else if (entry != block)
         tmk_block_moved(entry, block);
     profile_allocated(result, size, caller);
@@ -130,11 +144,16 @@ void *profile_reallocate(void *block, size_t size, const struct unwind_origin *c
 
 /* The dynamic linker frees a library's description after it unmaps the library, and before it lets
    go of its lock. That shows every unloading, even those that never pass through dlclose. */
-void profile_free(void *block, uintptr_t caller) {
+void profile_free(void *block, bool by_loader) {
+    if (!profile_begin()) {
+        if (next.free || next_find())
+            next.free(block);
+        return;
+    }
     profile_thread.whereabouts = IN_PROFILER;
-    if (caller - profile.loader_start < profile.loader_bytes)
+    if (by_loader)
         unwind_check_modules();
-    tmk_block_freed(block);
+    note_freed(block, block);
     profile_thread.whereabouts = IN_ALLOCATOR;
     next.free(block);
     profile_thread.whereabouts = IN_PROFILER;

@@ -28,7 +28,7 @@ extern struct profile profile;
 
 void profile_prepare(void);
 
-/* Begins a call to the allocator. If this returns true, one of the functions below must end it. */
+/* Begins a call to the allocator. If this returns true, one of the next two must end it. */
 static inline bool profile_begin(void) {
     if (!profile.recording || profile_thread.whereabouts != IN_PROGRAM)
         return false;
@@ -39,9 +39,11 @@ static inline bool profile_begin(void) {
 /* After the allocator's call. `block` is NULL if that failed. */
 void profile_allocated(const void *block, size_t size, const struct unwind_origin *caller);
 
-/* These make the allocator's call themselves. */
+/* In place of the allocator's call. */
 void *profile_reallocate(void *block, size_t size, const struct unwind_origin *caller);
-void profile_free(void *block, uintptr_t caller);
+
+/* A whole call, which needs no profile_begin. */
+void profile_free(void *block, bool by_loader);
 
 /* Takes the last snapshot, and records no more. Call it IN_PROFILER. */
 void profile_finish(void);

@@ -15,6 +15,7 @@
 TMK_GAUGE(resident, bytes, "The process's resident memory")
 TMK_GAUGE(resident_files, bytes, "Resident code, other mapped files and shared memory")
 TMK_GAUGE(thread_stacks, bytes, "Threads' stacks, each as deep as it has been at an allocation")
+TMK_GAUGE(profile_memory, bytes, "tickmark's own tables of blocks, calls and frames")
 TMK_GAUGE(allocator_used, bytes, "Live blocks with the allocator's headers, padding and caches")
 TMK_GAUGE(allocator_free, bytes, "Free memory that the allocator keeps, resident or not")
 
@@ -23,14 +24,9 @@ TMK_GAUGE(allocator_free, bytes, "Free memory that the allocator keeps, resident
 #define REST_FACTOR 200
 
 static bool allocator_is_glibc;
-static int (*jemalloc_control)(const char *name, void *value, size_t *size, void *new_value,
-                               size_t new_size);
 
 void resident_prepare(void) {
-    const void *allocator = dlsym(RTLD_NEXT, "malloc");
-    allocator_is_glibc = in_same_module(allocator, gnu_get_libc_version());
-    if (!in_same_module(allocator, next_named("mallctl", &jemalloc_control)))
-        jemalloc_control = NULL;
+    allocator_is_glibc = in_same_module(dlsym(RTLD_NEXT, "malloc"), gnu_get_libc_version());
 }
 
 /* The C library's own open and read are points where a thread can be cancelled. */
@@ -60,23 +56,6 @@ static void sample_glibc(void) {
 #endif
 }
 
-static size_t jemalloc_figure(const char *name) {
-    size_t value = 0;
-    jemalloc_control(name, &value, &(size_t){sizeof value}, NULL, 0);
-    return value;
-}
-
-static void sample_jemalloc(void) {
-    uint64_t epoch = 1; /* writing it refreshes the figures */
-    jemalloc_control("epoch", NULL, NULL, &epoch, sizeof epoch);
-    const size_t used = jemalloc_figure("stats.allocated") + jemalloc_figure("stats.metadata");
-    const size_t held = jemalloc_figure("stats.resident");
-    if (used && held >= used) {
-        TMK_SET(allocator_used, used);
-        TMK_SET(allocator_free, held - used);
-    }
-}
-
 static uint64_t nanoseconds(clockid_t clock) {
     struct timespec now = {0};
     clock_gettime(clock, &now);
@@ -86,18 +65,16 @@ static uint64_t nanoseconds(clockid_t clock) {
 static void sample_allocator(void) {
     static uint64_t rest_until;
     const uint64_t now = nanoseconds(CLOCK_MONOTONIC);
-    if (now < rest_until)
+    if (!allocator_is_glibc || now < rest_until)
         return;
     const uint64_t work_before = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    if (allocator_is_glibc)
-        sample_glibc();
-    else if (jemalloc_control)
-        sample_jemalloc();
+    sample_glibc();
     rest_until = now + REST_FACTOR * (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - work_before);
 }
 
 void resident_sample(void) {
     sample_system();
     TMK_SET(thread_stacks, unwind_stack_bytes());
+    TMK_SET(profile_memory, tmk_blocks_overhead() + unwind_own_bytes());
     sample_allocator();
 }

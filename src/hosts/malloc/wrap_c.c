@@ -22,6 +22,8 @@ EXPORTED void *calloc(size_t count, size_t size) {
 }
 
 static inline void *reallocate(void *block, size_t size, struct unwind_origin caller) {
+    if (sampler_skipped(block) && sampler_skips(size))
+        return next.realloc(block, size);
     if (profile_begin())
         return profile_reallocate(block, size, &caller);
     return wrap_pass_through() ? next.realloc(block, size) : NULL;

@@ -22,8 +22,16 @@ bool module_find(uintptr_t address, struct module *module) {
     struct dl_find_object found;
     if (_dl_find_object((void *)address, &found) != 0)
         return false;
-    *module = (struct module){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end,
-                              found.dlfo_eh_frame};
+    module->start = (uintptr_t)found.dlfo_map_start;
+    module->end = (uintptr_t)found.dlfo_map_end;
+    module->frame_index = found.dlfo_eh_frame;
+    /* An executable with gaps between its segments is found one segment at a time. */
+    const uintptr_t index = (uintptr_t)module->frame_index;
+    if ((index < module->start || index >= module->end) &&
+        _dl_find_object((void *)index, &found) != 0)
+        module->frame_index = NULL;
+    module->table_start = (uintptr_t)found.dlfo_map_start;
+    module->table_end = (uintptr_t)found.dlfo_map_end;
     return true;
 }
 
@@ -48,6 +56,8 @@ static int visit(struct dl_phdr_info *object, size_t size, void *argument) {
             module.end = start + segment->p_memsz;
         }
     }
+    module.table_start = module.start;
+    module.table_end = module.end;
     *search->module = module;
     return search->address >= module.start && search->address < module.end;
 }

@@ -8,6 +8,8 @@ struct module {
     uintptr_t start;
     uintptr_t end;
     const uint8_t *frame_index; /* its .eh_frame_hdr, or NULL */
+    uintptr_t table_start;      /* the memory that holds that and .eh_frame */
+    uintptr_t table_end;
 };
 
 /* With glibc 2.35 or later this takes no lock. */

@@ -1,7 +1,13 @@
 #include "pages.h"
 
+#include "unwind.h"
+
 #include <errno.h>
 #include <sys/mman.h>
+
+static _Atomic uint64_t held;
+
+uint64_t unwind_own_bytes(void) { return held; }
 
 void *pages_take(size_t bytes) { return pages_grow(NULL, 0, bytes); }
 
@@ -11,11 +17,15 @@ void *pages_grow(void *old, size_t old_bytes, size_t bytes) {
         old ? mremap(old, old_bytes, bytes, MREMAP_MAYMOVE)
             : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     errno = errno_before;
-    return pages == MAP_FAILED ? NULL : pages;
+    if (pages == MAP_FAILED)
+        return NULL;
+    held += bytes - old_bytes;
+    return pages;
 }
 
 void pages_release(void *pages, size_t bytes) {
     const int errno_before = errno;
     munmap(pages, bytes);
+    held -= bytes;
     errno = errno_before;
 }

@@ -78,9 +78,9 @@ static uintptr_t read_address(struct cursor *in, unsigned encoding) {
 
 /* The content of the CIE or FDE at `start`. */
 static struct cursor entry_at(const struct module *module, uintptr_t start) {
-    if (start < module->start || start >= module->end)
+    if (start < module->table_start || start >= module->table_end)
         return (struct cursor){.failed = true};
-    struct cursor in = {(const uint8_t *)start, (const uint8_t *)module->end, false};
+    struct cursor in = {(const uint8_t *)start, (const uint8_t *)module->table_end, false};
     const uint64_t size = cursor_unsigned(&in, 4);
     return cursor_take(&in, size);
 }
@@ -88,7 +88,7 @@ static struct cursor entry_at(const struct module *module, uintptr_t start) {
 /* The last function that starts at or before `address`. */
 static struct cursor search_index(const struct module *module, uintptr_t address) {
     const uintptr_t index = (uintptr_t)module->frame_index;
-    struct cursor in = {module->frame_index, (const uint8_t *)module->end, !index};
+    struct cursor in = {module->frame_index, (const uint8_t *)module->table_end, !index};
     const uint64_t version = cursor_unsigned(&in, 1);
     const unsigned table_encoding = (unsigned)cursor_unsigned(&in, 1);
     const unsigned count_encoding = (unsigned)cursor_unsigned(&in, 1);

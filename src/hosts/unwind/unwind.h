@@ -30,3 +30,6 @@ void unwind_check_modules(void);
 
 /* The stack that living threads have been seen to use, each at its deepest. */
 uint64_t unwind_stack_bytes(void);
+
+/* The memory that the unwinder holds. */
+uint64_t unwind_own_bytes(void);
