@@ -1,0 +1,7 @@
+/* Recognises what the Lua adapter can get into. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether `program` is the stand-alone interpreter of Lua 5.4, or a script that names it. */
+bool is_lua_interpreter(const char *program);
