@@ -32,6 +32,11 @@ TMK_API_ bool tmk_block_freed(const void *address);
 TMK_API_ void tmk_block_sampled_(const void *address, tmk_site site, uint64_t bytes,
                                  uint32_t weight, uint32_t buckets);
 
+/* For hosts that join a running program. One block, known by `key`, stands for all that was
+   allocated before. Call this again as that shrinks; 0 bytes take it out. From the first call on,
+   any block may be moved or freed. */
+TMK_API_ void tmk_blocks_inherit(const void *key, tmk_site site, uint64_t bytes);
+
 /* For collectors that never visit dead objects: frees each block for which `is_live` returns false,
    and notes the others as TMK_SURVIVED does. `is_live` must not use the table. */
 typedef bool tmk_liveness_function(void *context, const void *address);
@@ -50,6 +55,7 @@ TMK_END_C_
 #define tmk_block_moved(...) TMK_NEVER_(tmk_block_moved(__VA_ARGS__))
 #define tmk_block_freed(address) TMK_NEVER_VALUE_(bool, tmk_block_freed(address))
 #define tmk_blocks_overhead() TMK_NEVER_VALUE_(uint64_t, tmk_blocks_overhead())
+#define tmk_blocks_inherit(...) TMK_NEVER_(tmk_blocks_inherit(__VA_ARGS__))
 #define tmk_blocks_sweep(...) TMK_NEVER_(tmk_blocks_sweep(__VA_ARGS__))
 #define tmk_blocks_snapshot(label) TMK_NEVER_(tmk_blocks_snapshot(label))
 #endif

@@ -166,6 +166,21 @@ bool tmk_block_freed(const void *address) {
     return tree;
 }
 
+void tmk_blocks_inherit(const void *key, tmk_site site, uint64_t bytes) {
+    STORE(tmk_tree_switches.heap_missed, true);
+    struct block_facts block = {0};
+    struct tree *tree = take(key, &block);
+    if (tree) {
+        account(tree, block, -1);
+    } else if (key && LOAD(tmk_tree_switches.heap)) {
+        tree = tree_for_blocks();
+    }
+    block = (struct block_facts){site_exists(site) ? site : 0, 1, bytes};
+    if (tree && bytes && put(tree, key, block)) {
+        account(tree, block, 1);
+    }
+}
+
 struct sweep {
     struct tree *tree;
     tmk_liveness_function *is_live;
