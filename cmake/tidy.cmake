@@ -3,7 +3,7 @@ find_program(clang_tidy clang-tidy REQUIRED)
 
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 # These compile the same files as others.
-list(REMOVE_ITEM targets tickmark_static tickmark_unsanitized lazy-level0 lazy-mixed lazy_machine_level0)
+list(REMOVE_ITEM targets tickmark_static tickmark_lua tickmark_unsanitized lazy-level0 lazy-mixed lazy_machine_level0)
 foreach(target ${targets})
     set_target_properties(${target} PROPERTIES C_CLANG_TIDY "${clang_tidy};--quiet")
     get_target_property(sources ${target} SOURCES)

@@ -1,10 +1,12 @@
 #include "cli/run_adapters.h"
 
 #include "base/error.h"
+#include "cli/lua_interpreter.h"
 
 /* The more particular come first. Two may share a name if only one profiles the heap. */
 static const struct adapter adapters[] = {
     {"boehm", "boehm", "the Boehm collector's pauses", false, false, NULL},
+    {"lua", "lua", "the Lua heap", true, false, is_lua_interpreter},
     {"malloc", "malloc", "malloc and operator new", true, true, NULL},
 };
 
