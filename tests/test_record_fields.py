@@ -119,3 +119,11 @@ def test_threads_merge_in_the_order_that_they_took_turns(build, record, tickmark
     assert runs(records) == {0: [range(600)]}
     assert len({each["thread"] for each in records if each["name"] == "step"}) == 3
     assert whole_report(tickmark, trace)["event_counts"] == {"step": 600}
+
+
+def test_the_hosts_own_overhead_is_counted_once(build, tickmark, trace):
+    result = run(build("times"), "overhead", TICKMARK_OUTPUT=trace, TICKMARK_WRITER=0)
+    names = [each["name"] for each in tickmark.dump(trace)]
+    second_step = names.index("step", names.index("step") + 1)
+    assert names[second_step:].count("overhead") == 1
+    assert 20_000_000 <= tickmark.report(trace)["recording"]["max_stall_ns"] <= int(result.stdout)

@@ -55,6 +55,11 @@ TMK_API_ void tmk_kind_set(const char *kind);
 TMK_API_ void tmk_kind_clear(const char *kind);
 TMK_API_ bool tmk_kind_is_set(const char *kind);
 
+/* Bracket work that the calling thread does only for the sake of recording, such as a census of the
+   heap. Reports show it as tickmark's time. They do not nest; keep them outside pauses. */
+TMK_API_ void tmk_overhead_begin(void);
+TMK_API_ void tmk_overhead_end(void);
+
 /* Prints the newest `count` records of all threads to `descriptor`, oldest first. Takes no lock and
    does not call malloc, so it suits an assertion handler, a crash handler and gdb's `call`. */
 TMK_API_ void tmk_flight_print(int descriptor, size_t count);
@@ -70,6 +75,8 @@ TMK_END_C_
 #define tmk_kind_set(kind) TMK_NEVER_(tmk_kind_set(kind))
 #define tmk_kind_clear(kind) TMK_NEVER_(tmk_kind_clear(kind))
 #define tmk_kind_is_set(kind) TMK_NEVER_VALUE_(bool, tmk_kind_is_set(kind))
+#define tmk_overhead_begin() ((void)0)
+#define tmk_overhead_end() ((void)0)
 #define tmk_flight_print(descriptor, count) TMK_NEVER_(tmk_flight_print(descriptor, count))
 #endif
 

@@ -48,7 +48,8 @@ static void put_locked(enum lane lane, const struct draft *draft) {
 
 void tmk_finish(struct section *section) {
     tmk_writer_keep_up();
-    if (section->work_began_ns && tmk_session.running && tmk_session.opened) {
+    if (section->work_began_ns && !tmk_self.overhead_began_ns && tmk_session.running &&
+        tmk_session.opened) {
         const uint64_t spent = tmk_os_nanoseconds(CLOCK_MONOTONIC) - section->work_began_ns;
         put_locked(LANE_EVENTS,
                    &(struct draft){record_header(RECORD_OVERHEAD, VARIANT_TIMED, 1), &spent, NULL});
@@ -130,5 +131,20 @@ void tmk_phase_step_(uint32_t header) {
                    &(struct draft){header, no_fields, NULL});
     } else {
         put(LANE_EVENTS, &(struct draft){header, no_fields, NULL});
+    }
+}
+
+void tmk_overhead_begin(void) {
+    tmk_self.overhead_began_ns =
+        LOAD(tmk_session.running) ? tmk_os_nanoseconds(CLOCK_MONOTONIC) : 0;
+}
+
+void tmk_overhead_end(void) {
+    const uint64_t began = tmk_self.overhead_began_ns;
+    tmk_self.overhead_began_ns = 0;
+    if (began && LOAD(tmk_session.running)) {
+        const uint64_t spent = tmk_os_nanoseconds(CLOCK_MONOTONIC) - began;
+        put_in_lane(LANE_EVENTS, &(struct draft){record_header(RECORD_OVERHEAD, VARIANT_TIMED, 1),
+                                                 &spent, NULL});
     }
 }

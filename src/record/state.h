@@ -45,6 +45,7 @@ struct thread_state {
     struct tmk_coroutine *early_coroutine; /* that it switched to before it had a tree */
     struct section *section;               /* the one that the thread is in */
     uint64_t identity;                     /* as in `struct piece`; 0 until it is needed */
+    uint64_t overhead_began_ns;            /* 0 unless tmk_overhead_begin is in force */
     tmk_string name;
     uint32_t named_generation; /* the trace that holds the name */
     bool controlling;          /* it is inside tmk_start or tmk_stop */

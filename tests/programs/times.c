@@ -51,4 +51,19 @@ SCENARIO(turns) {
     run_workers(3, 0, take_turns);
 }
 
-MAIN(NAMED(readings), NAMED(untimed), NAMED(turns))
+/* Prints how long the bracket took at most. The events inside it fill several buffers. */
+SCENARIO(overhead) {
+    start();
+    emit_step(0, 0);
+    tmk_overhead_end();
+    const uint64_t before = now_ns();
+    tmk_overhead_begin();
+    usleep(20000);
+    for (uint64_t number = 1; number < 60000; number++) {
+        emit_step(0, number);
+    }
+    tmk_overhead_end();
+    printf("%llu\n", (unsigned long long)(now_ns() - before));
+}
+
+MAIN(NAMED(readings), NAMED(untimed), NAMED(turns), NAMED(overhead))

@@ -110,7 +110,9 @@ int main(void) {
     tmk_collection_record(&collection);
     TMK_END(zebra_pause);
     TMK_END(zebra_beside);
+    tmk_overhead_begin();
     tmk_flight_print(1, 0);
+    tmk_overhead_end();
     const int error = tmk_flush();
     tmk_stop();
     return error;
