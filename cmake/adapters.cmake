@@ -37,8 +37,12 @@ function(add_adapter name library)
     install(TARGETS tickmark-${name} DESTINATION ${adapter_directory})
 endfunction()
 
-add_adapter(boehm ${shared_library})
-target_include_directories(tickmark-boehm SYSTEM PRIVATE ${boehm_headers})
+add_adapter(boehm ${private_library})
+add_adapter(boehm_heap ${private_library} hosts/boehm hosts/guile hosts/unwind)
+foreach(adapter tickmark-boehm tickmark-boehm_heap)
+    target_include_directories(${adapter} SYSTEM PRIVATE ${boehm_headers})
+    target_link_options(${adapter} PRIVATE LINKER:--exclude-libs,ALL)
+endforeach()
 
 # With a copy of the library to itself, it leaves a program's own recording as it is.
 add_adapter(malloc ${private_library} hosts/unwind)

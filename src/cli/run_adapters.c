@@ -1,12 +1,14 @@
 #include "cli/run_adapters.h"
 
 #include "base/error.h"
+#include "cli/boehm_host.h"
 #include "cli/lua_interpreter.h"
 
 /* The more particular come first. Two may share a name if only one profiles the heap. */
 static const struct adapter adapters[] = {
     {"boehm", "boehm", "the Boehm collector's pauses", false, false, NULL},
     {"lua", "lua", "the Lua heap", true, false, is_lua_interpreter},
+    {"boehm", "boehm_heap", "the Boehm collector's heap", true, false, is_boehm_host},
     {"malloc", "malloc", "malloc and operator new", true, true, NULL},
 };
 

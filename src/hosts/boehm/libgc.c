@@ -1,17 +1,13 @@
 #include "libgc.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <stdint.h>
 #include <string.h>
 
-/* ISO C has no cast from a data pointer to a function pointer; POSIX promises that it works. */
-#define LOOK_UP(function, library, name)                                                           \
-    ((function) = __extension__(__typeof__(function)) dlsym(library, name))
-
 static bool fill(struct libgc *libgc, void *library) {
     if (!LOOK_UP(libgc->init, library, "GC_init"))
         return false;
+    libgc->library = library;
     LOOK_UP(libgc->gcollect, library, "GC_gcollect");
     LOOK_UP(libgc->gcollect_and_unmap, library, "GC_gcollect_and_unmap");
     LOOK_UP(libgc->try_to_collect, library, "GC_try_to_collect");

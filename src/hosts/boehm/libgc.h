@@ -1,10 +1,20 @@
 /* The host's own libgc. The adapter is loaded into programs that have none, so it links to none. */
 #pragma once
 
+/* For the declarations of a build with threads, and none of its macros. */
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+
+#include <dlfcn.h>
 #include <gc/gc.h>
 #include <stdbool.h>
 
+/* ISO C has no cast from a data pointer to a function pointer; POSIX promises that it works. */
+#define LOOK_UP(function, library, name)                                                           \
+    ((function) = __extension__(__typeof__(function)) dlsym(library, name))
+
 struct libgc {
+    void *library; /* for dlsym */
     void (*init)(void);
     void (*gcollect)(void);
     void (*gcollect_and_unmap)(void);

@@ -3,6 +3,8 @@
    that runs out of time goes from MARK_START to PRE_START, and stops at POST_START. */
 #include "pauses.h"
 
+#include "census.h"
+
 #include <stdatomic.h>
 #include <tickmark.h>
 
@@ -110,6 +112,10 @@ static void record_collection(const struct libgc *libgc) {
     collection.heap_bytes = stats.heapsize_full - stats.unmapped_bytes;
     collection.allocated_bytes = stats.allocd_bytes_before_gc - allocated_before;
     allocated_before = stats.allocd_bytes_before_gc;
+    if (census_take) {
+        end_pause();
+        collection.live_bytes = census_take();
+    }
     tmk_collection_record(&collection);
     /* Only a bound on the live bytes, which libgc tells for the price of a walk of the heap. */
     TMK_SET(blocks_in_use, stats.heapsize_full - stats.free_bytes_full);

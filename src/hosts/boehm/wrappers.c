@@ -1,6 +1,7 @@
 /* The adapter's way into the host: functions that stand in front of libgc's own. None of them is
    on the path of an allocation, and in a program without libgc none does anything. */
-#include "libgc.h"
+#include "wrappers.h"
+
 #include "pauses.h"
 
 #include <dlfcn.h>
@@ -10,8 +11,6 @@
 #include <stdio.h>
 #include <tickmark.h>
 #include <unistd.h>
-
-#define EXPORTED __attribute__((visibility("default")))
 
 static struct libgc libgc; /* constant once `found` */
 static atomic_bool found;
@@ -72,6 +71,8 @@ static bool attach(const char *path) {
     errno = saved_errno;
     return found;
 }
+
+const struct libgc *wrappers_attach(void) { return attach(NULL) ? &libgc : NULL; }
 
 static atomic_bool constructed;
 

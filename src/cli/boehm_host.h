@@ -1,0 +1,7 @@
+/* Recognises programs whose heap is the Boehm collector's. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether `program`, or the interpreter that it names, links to libgc or to a runtime on it. */
+bool is_boehm_host(const char *program);
