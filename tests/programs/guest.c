@@ -71,16 +71,19 @@ SCENARIO(closing_descriptors) {
     emit_steps(0, 0, 20000);
     CHECK(tmk_flush() == 0);
     CHECK(chdir("/") == 0 && close_range(3, ~0u, 0) == 0);
+    /* The writer thread may take some number meanwhile, to open the trace again. */
+    bool owned[2048] = {false};
     int last = open(arguments[0], O_RDWR | O_APPEND);
-    CHECK(last == 3);
-    for (int next; last < 1023 && (next = dup(3)) >= 0;) {
-        last = next;
+    CHECK(last >= 0);
+    owned[last] = true;
+    for (int next; last < 1023 && (next = dup(last)) >= 0;) {
+        owned[last = next] = true;
     }
     CHECK(close_range((unsigned)last - 9, ~0u, 0) == 0);
     emit_steps(0, 20000, 60000);
     tmk_stop();
     for (int descriptor = 3; descriptor < last - 9; descriptor++) {
-        CHECK(fcntl(descriptor, F_GETFD) == 0);
+        CHECK(!owned[descriptor] || fcntl(descriptor, F_GETFD) == 0);
     }
 }
 
