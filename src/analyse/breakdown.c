@@ -42,8 +42,9 @@ static const struct place_name *name_of(const struct walk *walk, uint32_t frame)
 
 /* Items are the frames with their totals, in order of parent. Returns how many the root has. */
 static uint32_t prepare_top_down(struct walk *walk, uint32_t count) {
-    g_autofree struct weight *totals = g_new0(struct weight, count);
-    uint32_t *first = walk->first_child = g_new0(uint32_t, count + 1);
+    g_assert(count > 0);
+    struct weight *totals = g_new0(struct weight, count);
+    uint32_t *first = walk->first_child = g_new0(uint32_t, (size_t)count + 1);
     for (uint32_t frame = count; --frame;) {
         weight_add(&totals[frame], walk->frames[frame].self);
         weight_add(&totals[walk->frames[frame].parent], totals[frame]);
@@ -55,6 +56,7 @@ static uint32_t prepare_top_down(struct walk *walk, uint32_t count) {
     for (uint32_t frame = count; --frame;) {
         walk->items[--first[walk->frames[frame].parent]] = (struct item){frame, totals[frame]};
     }
+    g_free(totals);
     return first[1];
 }
 

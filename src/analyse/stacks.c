@@ -19,7 +19,7 @@ static uint32_t step(struct builder *builder, uint32_t parent, uint32_t name) {
     if (builder->plan.grouping == BY_FILE && parent && frame_at(builder, parent)->name == name) {
         return parent;
     }
-    const uint64_t key = (uint64_t)parent << 32 | name;
+    const uint64_t key = parent * (UINT64_C(1) << 32) + name;
     const uint32_t child = numbering_find(builder->children, key);
     if (child != NO_NUMBER) {
         return child;
@@ -72,7 +72,7 @@ static uint32_t step_to_point(struct builder *builder, uint32_t node, uint32_t p
 
 static void find_calls(struct builder *builder, const GArray *loads) {
     const uint32_t count = builder->profile->nodes->len;
-    g_autofree bool *needed = g_new0(bool, count);
+    bool *needed = g_new0(bool, count);
     for (guint index = 0; index < loads->len; index++) {
         needed[g_array_index(loads, struct load, index).node] = true;
     }
@@ -84,6 +84,7 @@ static void find_calls(struct builder *builder, const GArray *loads) {
         builder->by_node[index] =
             needed[index] ? step_to_point(builder, node->parent, node->point) : 0;
     }
+    g_free(needed);
 }
 
 static uint32_t end_of_path(struct builder *builder, const struct load *load) {
@@ -125,7 +126,7 @@ static uint32_t row_of_list(struct builder *builder, struct load load) {
 
 GArray *stacks_build(struct place_names *names, const GArray *loads, struct stack_plan plan) {
     g_autoptr(GHashTable) children = numbering_new();
-    g_autofree uint32_t *by_node = g_new0(uint32_t, names->profile->nodes->len);
+    uint32_t *by_node = g_new0(uint32_t, names->profile->nodes->len);
     GArray *frames = g_array_set_size(g_array_new(false, true, sizeof(struct stack_frame)), 1);
     struct builder builder = {names->profile, names, plan, frames, children, by_node};
     if (plan.whole_paths) {
@@ -139,5 +140,6 @@ GArray *stacks_build(struct place_names *names, const GArray *loads, struct stac
             plan.whole_paths ? end_of_path(&builder, load) : row_of_list(&builder, *load);
         weight_add(&frame_at(&builder, frame)->self, load->weight);
     }
+    g_free(by_node);
     return frames;
 }

@@ -139,7 +139,7 @@ bool tables_read(struct tables *tables, const struct chunk_index *index, struct 
 }
 
 void tables_clear(struct tables *tables) {
-    g_free(tables->nodes);
-    g_free(tables->sites);
-    *tables = (struct tables){0};
+    g_clear_pointer(&tables->nodes, g_free);
+    g_clear_pointer(&tables->sites, g_free);
+    tables->summary = (struct tree_summary){0};
 }
