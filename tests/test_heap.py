@@ -156,7 +156,9 @@ def test_dump_has_a_line_for_each_snapshot(trading, tickmark):
 
 
 def test_native_code_without_symbols(program, tickmark, trace):
-    address = run(program, "native", TICKMARK_OUTPUT=trace).stdout.strip()
+    stripped = trace.with_name("heap_views")
+    run("strip", program, "-o", stripped)
+    address = run(stripped, "native", TICKMARK_OUTPUT=trace).stdout.strip()
     symbols = {line[-1]: line[0] for line in words(run("nm", program).stdout)}
     report = whole_report(tickmark, trace)
     assert report["calls"] == {address: 1}

@@ -184,10 +184,10 @@ static void choose(struct walk *walk, guint start, uint32_t depth) {
 /* Returns how many rows it made pending. */
 static uint32_t split(struct walk *walk, uint32_t first_item, uint32_t item_count, uint32_t depth) {
     const guint start = walk->pending->len;
-    if (walk->spare) {
-        split_bottom_up(walk, first_item, item_count);
-    } else {
+    if (walk->first_child) {
         split_top_down(walk, walk->items + first_item, item_count);
+    } else {
+        split_bottom_up(walk, first_item, item_count);
     }
     choose(walk, start, depth);
     return walk->pending->len - start;

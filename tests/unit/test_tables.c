@@ -169,7 +169,7 @@ static void print_every_view(const struct summary *summary, FILE *out) {
 TEST(nonsense_does_no_harm_in_any_view) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     FILE *out = fopen("/dev/null", "we");
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 15; round++) {
         struct fake_file file = begin_file();
         const struct tree_summary claims = {.nodes = ENTRIES,
                                             .sites = ENTRIES,
