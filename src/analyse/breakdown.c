@@ -60,7 +60,8 @@ static uint32_t prepare_top_down(struct walk *walk, uint32_t count) {
     return first[1];
 }
 
-static void split_top_down(struct walk *walk, const struct item *items, uint32_t count) {
+static void split_top_down(struct walk *walk, uint32_t first_item, uint32_t count) {
+    const struct item *items = walk->items + first_item;
     for (const struct item *item = items; item < items + count; item++) {
         const uint32_t *first = &walk->first_child[item->frame];
         const struct candidate child = {{.name = name_of(walk, item->frame),
@@ -185,7 +186,7 @@ static void choose(struct walk *walk, guint start, uint32_t depth) {
 static uint32_t split(struct walk *walk, uint32_t first_item, uint32_t item_count, uint32_t depth) {
     const guint start = walk->pending->len;
     if (walk->first_child) {
-        split_top_down(walk, walk->items + first_item, item_count);
+        split_top_down(walk, first_item, item_count);
     } else {
         split_bottom_up(walk, first_item, item_count);
     }
