@@ -86,7 +86,7 @@ def build(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def native(tmp_path_factory):
-    """native(source, *flags) compiles a file of tests/programs, or any other, without sanitizers."""
+    """native(source, *flags) compiles a file of tests/programs, or any other, unsanitized."""
 
     @cache
     def compile_program(source, *flags):

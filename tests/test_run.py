@@ -162,6 +162,12 @@ def test_bad_options_stop_before_the_program(run, options, cause):
     assert cause in result.stderr and result.stderr.count("\n") == 1
 
 
+def test_only_the_malloc_adapter_samples(run):
+    result = run("--sample", "1K", "--adapter", "lua", "--", "echo", "ran")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "--sample needs --adapter malloc" in result.stderr
+
+
 def test_a_program_must_be_named(run):
     assert [run(*arguments).returncode for arguments in ([], ["--"], ["-o"])] == [2, 2, 2]
 

@@ -15,8 +15,9 @@ from harness.process import BenchError, Command, run
 from harness.table import Row, at_most, number, ratio_row, value_row
 
 NAMES = "lua", "python", "sqlite", "jq", "maps"
-ROUNDS = 11
+ROUNDS = 7
 HEAPTRACK_ROUNDS = 3
+RUN: Command = [TICKMARK, "run", "--adapter", "malloc"]
 SETTINGS = {"PYTHONMALLOC": "malloc"}
 
 
@@ -65,7 +66,7 @@ def contenders(bench: Bench, program: Command) -> list[Callable[[], float]]:
 
     def profiled(*options: str) -> float:
         with bench.folder() as folder:
-            cost = checked([TICKMARK, "run", "-o", folder / "trace", *options, "--", *program])
+            cost = checked([*RUN, "-o", folder / "trace", *options, "--", *program])
             whole_heap(folder / "trace")
             return cost
 
@@ -101,7 +102,7 @@ def added_memory(bench: Bench, program: Command) -> tuple[int, int]:
     """The bytes that profiling adds to peak resident memory, and the blocks live at the peak."""
     setting = ["env", *(f"{name}={value}" for name, value in SETTINGS.items())]
     with bench.folder() as folder:
-        profiler: Command = [TICKMARK, "run", "--heap", "-o", folder / "trace", "--"]
+        profiler: Command = [*RUN, "-o", folder / "trace", "--"]
         profiled, _ = peak_memory(bench, *setting, *profiler, *program)
         blocks = whole_heap(folder / "trace")["peak"]["live_blocks"]
     return profiled - peak_memory(bench, *setting, *program)[0], blocks
@@ -119,7 +120,7 @@ def growth(bench: Bench, name: str) -> Iterator[Row]:
     with bench.folder() as folder:
         long, short = folder / "long", folder / "short"
         for trace, scale in (long, 10), (short, 1):
-            cost_of([TICKMARK, "run", "--heap", "-o", trace, "--", *workload(bench, name, scale)])
+            cost_of([*RUN, "-o", trace, "--", *workload(bench, name, scale)])
         sizes = [trace.stat().st_blocks * 512 for trace in (long, short)]
         snapshots = [len(whole_heap(trace)["snapshots"]) for trace in (long, short)]
         times = interleave(

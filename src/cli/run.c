@@ -31,7 +31,7 @@ static const char usage[] =
     "                      other processes of the run write FILE.PID.N\n"
     "  --heap              profile the heap of an unmodified program\n"
     "  --sample BYTES      the same, estimated from one allocation in every BYTES, such as 512K\n"
-    "  --adapter NAME      use this adapter, boehm or malloc, whichever would fit\n"
+    "  --adapter NAME      use this one of boehm, lua and malloc, whether or not it fits\n"
     "  -h, --help          show this help\n";
 
 struct run {
@@ -244,6 +244,6 @@ int run_command(int count, char **arguments) {
     if (!run.adapter)
         return misuse(error->message, "");
     if (run.sample_bytes && !run.adapter->samples)
-        return misuse("--sample does not work with the adapter ", run.adapter->name);
+        return misuse("--sample needs --adapter malloc, not ", run.adapter->name);
     return record(&run);
 }

@@ -72,7 +72,7 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
                         "allocations. Link it to a shared allocator.");
         if (collected)
             tmk_warning("The program links to the Boehm collector, whose heap is not malloc's and "
-                        "is not in this profile.");
+                        "is not in this profile: see --adapter boehm.");
         profile.recording = true;
     }
     profile_thread.whereabouts = IN_PROGRAM;
