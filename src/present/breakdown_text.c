@@ -36,7 +36,7 @@ char *describe_moment(const struct heap *heap, int64_t moment) {
     const int64_t number = heap_snapshot_at(heap, moment);
     const struct quantity time = units_moment(snapshot.time_ns);
     if (moment == MOMENT_PEAK && number) {
-        return g_strdup_printf("the peak (snapshot %" PRId64 ", %s)", number, time.text);
+        return g_strdup_printf("the largest snapshot (%" PRId64 ", %s)", number, time.text);
     }
     if (number) {
         return g_strdup_printf("snapshot %" PRId64 " (%s)", number, time.text);
