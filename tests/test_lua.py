@@ -215,8 +215,7 @@ def test_errors_leave_the_stack_right(lua):
           coroutine.resume(coroutine.create(fail), 3)
           after() -- loop
         end
-        local function forever() return {} and 1 + forever() end
-        print(pcall(forever))
+        print(pcall(fail, 5000))
         after() -- last
         error("the end")
         """
