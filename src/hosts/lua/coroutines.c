@@ -28,7 +28,8 @@ static bool grow(struct coroutines *all) {
         }
     }
     free(all->slots);
-    *all = larger;
+    all->slots = larger.slots;
+    all->capacity = larger.capacity;
     return true;
 }
 
