@@ -207,6 +207,14 @@ def test_debug_information_shared_by_dwz(tickmark, record, program, tmp_path):
     assert function == "outer"
 
 
+def test_split_debug_files_are_not_opened(tickmark, record, build):
+    path = build("symbols", "-gsplit-dwarf")
+    for split in path.parent.glob("*.dwo"):
+        split.unlink()
+        os.mkfifo(split)
+    assert frames(tickmark, record(path))[0][300] == [("outer", at("inner"))]
+
+
 @pytest.mark.unsanitized("qsort is the sanitizer's")
 def test_debug_files_are_found_by_build_id(tickmark, record, program):
     function, location = frames(tickmark, record(program(), "libc"))[0][50][0]

@@ -85,7 +85,7 @@ static const char *file_of(struct names *names, const char *file, const char *di
 
 static void set_frames(struct names *names, const struct query *query, const char *symbol) {
     const guint count = query->scopes ? query->scopes->len : 1;
-    g_autofree struct frame *frames = g_new(struct frame, count);
+    struct frame *frames = g_new(struct frame, count);
     for (guint depth = 0; depth < count; depth++) {
         const struct scope scope =
             query->scopes ? g_array_index(query->scopes, struct scope, depth) : (struct scope){0};
@@ -96,6 +96,7 @@ static void set_frames(struct names *names, const struct query *query, const cha
         };
     }
     profile_set_frames(names->profile, query->place, frames, count);
+    g_free(frames);
 }
 
 void module_resolve(struct module *module, struct profile *profile, struct query *queries,
