@@ -233,7 +233,12 @@ static void end_concurrent(struct matcher *matcher, const struct record *record)
     while (index && g_array_index(open, struct span, index).thread != record->thread) {
         index--;
     }
-    complete(matcher, &g_array_index(open, struct span, index), record->time_ns);
+    struct span *span = &g_array_index(open, struct span, index);
+    if (record->type->keeps_thread && span->thread != record->thread) {
+        count_lone_end(matcher, record, matcher->any_gap);
+        return;
+    }
+    complete(matcher, span, record->time_ns);
     g_array_remove_index(open, index);
 }
 

@@ -157,7 +157,8 @@ static void add_up_allocations(struct summary *summary) {
     if (summary->allocated.bytes == FIGURE_UNKNOWN) {
         summary->allocated.bytes = summary->collections.allocated_bytes;
     }
-    if (summary->allocated.blocks == FIGURE_UNKNOWN && summary->sized_allocations) {
+    if (summary->allocated.blocks == FIGURE_UNKNOWN && summary->sized_allocations &&
+        !summary->trace->sized_part) {
         summary->allocated.blocks = summary->sized_allocations;
     }
 }

@@ -19,6 +19,7 @@ struct trace *trace_new(void) {
     trace->counters = g_array_new(false, true, sizeof(struct counter));
     g_array_set_clear_func(trace->counters, clear_counter);
     trace->size_buckets = g_array_new(false, true, sizeof(struct bin));
+    trace->size_bucket_names = g_ptr_array_new();
     trace->misuses = g_array_new(false, true, sizeof(struct misuse_count));
     profile_init(&trace->profile);
     trace->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -36,6 +37,7 @@ void trace_free(struct trace *trace) {
     g_array_unref(trace->threads);
     g_array_unref(trace->counters);
     g_array_unref(trace->size_buckets);
+    g_ptr_array_unref(trace->size_bucket_names);
     g_array_unref(trace->misuses);
     profile_clear(&trace->profile);
     g_ptr_array_unref(trace->warnings);

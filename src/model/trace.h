@@ -59,7 +59,7 @@ struct trace {
     uint64_t pid;       /* or 0 */
     uint64_t parent_pid;
     bool flight;             /* only the newest records were kept */
-    bool overwritten;        /* flight mode has overwritten some, which is no loss */
+    bool overwritten;        /* the oldest are gone, which in flight mode is no loss */
     uint64_t pauses_from_ns; /* pauses and collections before this were overwritten */
     uint64_t phases_from_ns; /* the same for other phases; never before `pauses_from_ns` */
 
@@ -70,9 +70,14 @@ struct trace {
     GArray *misuses;      /* of struct misuse_count */
     struct profile profile;
 
+    /* Set if the size buckets hold only some allocations, and says which. They then count in
+       words, and each has its runtime's name for it. The strings are static. */
+    const char *sized_part;
+    GPtrArray *size_bucket_names;
+
     uint64_t duration_ns;
     bool complete;        /* closed by its recorder, and undamaged */
-    uint64_t lost_events; /* dropped by the recorder */
+    uint64_t lost_events; /* dropped by the recorder; FIGURE_UNKNOWN if it cannot say how many */
     uint64_t writer_ns;   /* processor time of the recorder's own thread */
     GPtrArray *warnings;  /* of char *: sentences that every output must show */
 

@@ -122,13 +122,15 @@ static void put_collections(json_object *report, const struct collections *colle
     put_figure(report, "copied_bytes", collections->copied_bytes);
 }
 
-static json_object *new_size_buckets(const GArray *buckets) {
+static json_object *new_size_buckets(const struct trace *trace) {
+    const GArray *buckets = trace->size_buckets;
     json_object *object = json_object_new_object();
     for (uint32_t index = 0; index < buckets->len; index++) {
         const struct bin *bucket = &g_array_index(buckets, struct bin, index);
         g_autofree char *range =
             g_strdup_printf("%" PRIu64 "-%" PRIu64, bucket->smallest, bucket->largest);
-        put_figure(object, range, bucket->count);
+        const char *name = trace->sized_part ? trace->size_bucket_names->pdata[index] : range;
+        put_figure(object, name, bucket->count);
     }
     return object;
 }
@@ -200,7 +202,7 @@ static json_object *new_recording(const struct summary *summary) {
     if (trace->flight || trace->overwritten) {
         put(object, "overwritten", json_object_new_boolean(trace->overwritten));
     }
-    if (trace->overwritten) {
+    if (trace->flight && trace->overwritten) {
         put_figure(object, "pauses_from_ns", trace->pauses_from_ns);
         put_figure(object, "phases_from_ns", trace->phases_from_ns);
     }
@@ -221,7 +223,7 @@ void report_print_json(const struct summary *summary, FILE *out) {
     put_figure(report, "allocations", summary->allocated.blocks);
     put_figure(report, "allocated_bytes", summary->allocated.bytes);
     put_heap_profile(report, summary);
-    put(report, "alloc_buckets", new_size_buckets(trace->size_buckets));
+    put(report, "alloc_buckets", new_size_buckets(trace));
     put(report, "counters", new_counters(summary->counters.rows));
     put(report, "histograms", new_histograms(trace->counters));
     put_events(report, &summary->events);

@@ -210,18 +210,28 @@ static void print_heap(const struct collections *collections, FILE *out) {
     }
 }
 
+static struct quantity bucket_limit(const struct trace *trace, uint64_t size) {
+    if (!trace->sized_part) {
+        return units_bytes(size);
+    }
+    return size == UINT64_MAX ? (struct quantity){""} : units_count(size);
+}
+
 static void print_size_buckets(const struct summary *summary, FILE *out) {
     const GArray *buckets = summary->trace->size_buckets;
     if (!summary->sized_allocations) {
         return;
     }
-    fprintf(out, "\nAllocations by size: %s\n", units_count(summary->sized_allocations).text);
+    const char *part = summary->trace->sized_part;
+    fprintf(out, "\n%s by size%s: %s\n", part ? part : "Allocations", part ? " in words" : "",
+            units_count(summary->sized_allocations).text);
     struct table *table = table_new("rrrrl");
     TABLE_ADD(table, "from", "to", "count", "share", "");
     for (uint32_t index = 0; index < buckets->len; index++) {
         const struct bin *bucket = &g_array_index(buckets, struct bin, index);
         g_autofree char *bar = bar_of(bucket->count, summary->sized_allocations);
-        TABLE_ADD(table, units_bytes(bucket->smallest).text, units_bytes(bucket->largest).text,
+        TABLE_ADD(table, bucket_limit(summary->trace, bucket->smallest).text,
+                  bucket_limit(summary->trace, bucket->largest).text,
                   units_count(bucket->count).text,
                   share_of(bucket->count, summary->sized_allocations).text, bar);
     }
@@ -310,7 +320,7 @@ static void print_events(const struct events *events, FILE *out) {
 }
 
 static void print_flight(const struct trace *trace, FILE *out) {
-    if (trace->overwritten) {
+    if (trace->flight && trace->overwritten) {
         layout_paragraph(out, INDENT, INDENT,
                          "Flight mode overwrote the oldest records. Pauses and collections count "
                          "from %s, and other phases from %s.",
@@ -325,7 +335,9 @@ static void print_recording(const struct summary *summary, FILE *out) {
     const struct trace *trace = summary->trace;
     const struct recording *recording = &summary->recording;
     print_heading(out, "Recording");
-    fprintf(out, "  Lost events: %s.\n", units_count(trace->lost_events).text);
+    fprintf(out, "  Lost events: %s.\n",
+            trace->lost_events == FIGURE_UNKNOWN ? "an unknown number"
+                                                 : units_count(trace->lost_events).text);
     print_flight(trace, out);
     if (recording->paused_ns) {
         fprintf(out, "  Paused for %s, which no figure covers.\n",

@@ -24,7 +24,10 @@ GPtrArray *warnings_of_trace(const struct trace *trace) {
                         g_strdup("The figures of allocations and live memory are estimated "
                                  "from a sample. The peak tends to be too high."));
     }
-    add_counted(warnings, trace->lost_events, "event", "lost: the recorder had to drop records.");
+    if (trace->lost_events != FIGURE_UNKNOWN) {
+        add_counted(warnings, trace->lost_events, "event",
+                    "lost: the recorder had to drop records.");
+    }
     for (guint index = 0; index < trace->misuses->len; index++) {
         const struct misuse_count *misuse =
             &g_array_index(trace->misuses, struct misuse_count, index);

@@ -116,7 +116,7 @@ static struct trace *awkward_trace(void) {
     trace->program = g_strdup(name);
     trace->lost_events = 1234;
     trace->writer_ns = 7000;
-    trace->overwritten = true;
+    trace->flight = trace->overwritten = true;
     trace_warn(trace, "Damage in %s", name);
     g_autofree char *steps =
         g_strdup_printf("0+%s 1+%s 9-%s 9000000000000-%s", name, name, name, name);
