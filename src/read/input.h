@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { INPUT_HEAD_SIZE = 16 };
+enum { INPUT_HEAD_SIZE = 64 };
 
 struct input {
     char *name; /* for messages */

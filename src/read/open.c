@@ -2,6 +2,9 @@
 
 #include "base/error.h"
 #include "read/input.h"
+#include "read/ocaml/eventlog.h"
+#include "read/ocaml/events.h"
+#include "read/ocaml/spacetime.h"
 #include "read/tmk/reader.h"
 
 struct format {
@@ -12,6 +15,9 @@ struct format {
 
 static const struct format formats[] = {
     {tmk_reader_recognises, tmk_reader_open},
+    {ocaml_eventlog_recognises, ocaml_eventlog_open},
+    {ocaml_events_recognises, ocaml_events_open},
+    {spacetime_recognises, spacetime_open},
 };
 
 static const struct format *format_of(const struct input *input, GError **error) {

@@ -64,6 +64,11 @@ Elf *elf_file_of_module(const char *path, const char *identity, const char **pro
     return file;
 }
 
+Elf *elf_file_unchecked(const char *path, const char **problem) {
+    struct stat facts;
+    return open_elf(path, &facts, problem);
+}
+
 /* Frees `path`. */
 static Elf *try_path(char *path, const char *build_id) {
     const char *problem = NULL;

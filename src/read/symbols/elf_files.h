@@ -9,6 +9,9 @@
    phrase. */
 Elf *elf_file_of_module(const char *path, const char *identity, const char **problem);
 
+/* The same for a file that the user vouches for. */
+Elf *elf_file_unchecked(const char *path, const char **problem);
+
 /* The separate debug file with this build id. `module` may be NULL. */
 Elf *elf_file_of_debug(Elf *module, const char *path, const char *build_id);
 

@@ -1,0 +1,65 @@
+#include "read/ocaml/eventlog_names.h"
+
+const char *const eventlog_kinds[KIND_COUNT] = {"entry", "exit", "counter", "alloc", "flush"};
+
+const char *const eventlog_phases[EVENTLOG_PHASE_COUNT] = {
+    "compact/main",
+    "compact/recompact",
+    "explicit/gc_set",
+    "explicit/gc_stat",
+    "explicit/gc_minor",
+    "explicit/gc_major",
+    "explicit/gc_full_major",
+    "explicit/gc_compact",
+    "major",
+    "major/roots",
+    "major/sweep",
+    "major/mark/roots",
+    "major/mark/main",
+    "major/mark/final",
+    "major/mark",
+    "major/mark/global_roots_slice",
+    "major_roots/global",
+    "major_roots/dynamic_global",
+    "major_roots/local",
+    "major_roots/c",
+    "major_roots/finalised",
+    "major_roots/memprof",
+    "major_roots/hook",
+    "major/check_and_compact",
+    "minor",
+    "minor/local_roots",
+    "minor/ref_tables",
+    "minor/copy",
+    "minor/update_weak",
+    "minor/finalized",
+    "explicit/gc_major_slice",
+};
+
+const char *const eventlog_counters[EVENTLOG_COUNTER_COUNT] = {
+    "alloc_jump",
+    "force_minor/alloc_small",
+    "force_minor/make_vect",
+    "force_minor/set_minor_heap_size",
+    "force_minor/weak",
+    "force_minor/memprof",
+    "major/mark/slice/remain",
+    "major/mark/slice/fields",
+    "major/mark/slice/pointers",
+    "major/work/extra",
+    "major/work/mark",
+    "major/work/sweep",
+    "minor/promoted",
+    "request_major/alloc_shr",
+    "request_major/adjust_gc_speed",
+    "request_minor/realloc_ref_table",
+    "request_minor/realloc_ephe_ref_table",
+    "request_minor/realloc_custom_table",
+};
+
+const char *const eventlog_buckets[OCAML_BUCKET_COUNT] = {
+    "alloc 00",    "alloc 01",    "alloc 02",    "alloc 03",    "alloc 04",
+    "alloc 05",    "alloc 06",    "alloc 07",    "alloc 08",    "alloc 09",
+    "alloc 10-19", "alloc 20-29", "alloc 30-39", "alloc 40-49", "alloc 50-59",
+    "alloc 60-69", "alloc 70-79", "alloc 80-89", "alloc 90-99", "alloc large",
+};

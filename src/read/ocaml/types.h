@@ -1,0 +1,19 @@
+/* The kinds of record type that OCaml's formats share. */
+#pragma once
+
+#include "model/trace.h"
+
+/* Sizes in words: each of 0 to 9, then by tens, then 100 and more. */
+enum { OCAML_BUCKET_COUNT = 20 };
+
+struct record_type *ocaml_add_gauge(struct trace *trace, const char *name, enum field_type unit);
+struct record_type *ocaml_add_allocations(struct trace *trace);
+
+/* Its values are as in `enum recording_field`. */
+struct record_type *ocaml_add_recording(struct trace *trace);
+
+void ocaml_add_total(struct trace *trace, const struct record_type *type, uint64_t total);
+
+/* The names must be static. */
+void ocaml_set_buckets(struct trace *trace, const uint64_t counts[OCAML_BUCKET_COUNT],
+                       const char *const names[OCAML_BUCKET_COUNT]);
