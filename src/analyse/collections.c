@@ -112,6 +112,13 @@ static int compare_groups(const void *left_pointer, const void *right_pointer) {
 }
 
 void collections_finish(struct collections *collections) {
+    const struct trace *trace = collections->trace;
+    if (trace->allocated_bytes != FIGURE_UNKNOWN) {
+        collections->allocated_bytes = trace->allocated_bytes;
+    }
+    if (trace->max_live_bytes != FIGURE_UNKNOWN) {
+        collections->max_live_bytes = trace->max_live_bytes;
+    }
     g_ptr_array_sort(collections->groups, compare_groups);
     /* Nothing says when the kind was off, so no interval between collections can be trusted. */
     if (collections->type && collections->type->switched_off) {

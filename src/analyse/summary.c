@@ -173,6 +173,10 @@ void summary_finish(struct summary *summary) {
     counters_finish(&summary->counters, trace);
     events_finish(&summary->events, trace);
     recording_finish(&summary->recording, summary->duration_ns);
+    for (guint index = 0; index < trace->labels->len; index++) {
+        const char *label = trace->labels->pdata[index];
+        string_set_add(summary->label_set, label, strlen(label));
+    }
     summary->labels = string_set_take_sorted(summary->label_set);
     heap_finish(&summary->heap, summary->duration_ns);
     series_set_finish(&summary->series, trace, summary->duration_ns);

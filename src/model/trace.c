@@ -22,6 +22,8 @@ struct trace *trace_new(void) {
     trace->size_bucket_names = g_ptr_array_new();
     trace->misuses = g_array_new(false, true, sizeof(struct misuse_count));
     profile_init(&trace->profile);
+    trace->allocated_bytes = trace->max_live_bytes = FIGURE_UNKNOWN;
+    trace->labels = g_ptr_array_new_with_free_func(g_free);
     trace->warnings = g_ptr_array_new_with_free_func(g_free);
     return trace;
 }
@@ -40,6 +42,7 @@ void trace_free(struct trace *trace) {
     g_ptr_array_unref(trace->size_bucket_names);
     g_array_unref(trace->misuses);
     profile_clear(&trace->profile);
+    g_ptr_array_unref(trace->labels);
     g_ptr_array_unref(trace->warnings);
     g_free(trace->program);
     g_free(trace);

@@ -75,6 +75,11 @@ struct trace {
     const char *sized_part;
     GPtrArray *size_bucket_names;
 
+    /* What the file states outright, which overrides what its records add up to. */
+    uint64_t allocated_bytes; /* or FIGURE_UNKNOWN */
+    uint64_t max_live_bytes;  /* or FIGURE_UNKNOWN */
+    GPtrArray *labels;        /* of char *: those that are tied to no address */
+
     uint64_t duration_ns;
     bool complete;        /* closed by its recorder, and undamaged */
     uint64_t lost_events; /* dropped by the recorder; FIGURE_UNKNOWN if it cannot say how many */

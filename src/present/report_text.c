@@ -182,8 +182,11 @@ static void print_collections(const struct collections *collections, FILE *out) 
 
 static void add_size(GString *lines, const char *name, uint64_t max, uint64_t last) {
     if (max != FIGURE_UNKNOWN) {
-        g_string_append_printf(lines, "  %-9s %9s at most, %s after the last collection\n", name,
-                               units_bytes(max).text, units_bytes(last).text);
+        g_string_append_printf(lines, "  %-9s %9s at most", name, units_bytes(max).text);
+        if (last != FIGURE_UNKNOWN) {
+            g_string_append_printf(lines, ", %s after the last collection", units_bytes(last).text);
+        }
+        g_string_append_c(lines, '\n');
     }
 }
 
