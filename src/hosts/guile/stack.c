@@ -11,22 +11,30 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-/* Of a deeper stack, only this many frames at each end are checked, or recursion would take time
-   in proportion to the square of its depth. */
+/* Recursion must not take time in proportion to the square of its depth. So of a procedure that
+   calls itself only the first and last frames are checked, and of other deep stacks this many at
+   each end. */
 #define CHECKED_AT_EACH_END ((size_t)64)
 
-struct frame {
+struct check {
     ptrdiff_t offset; /* from the top of the stack, which Guile moves when the stack grows */
     uintptr_t return_address;
+};
+
+struct frame {
+    struct check is;
+    uint32_t checks; /* how many cover the frames outside it */
     uint32_t calls;  /* how many are shown, up to and with this frame */
     tmk_place place; /* of the last of them */
 };
 
+/* Its lists begin with the outermost, and none is longer than `frames`. */
 struct guile_thread {
     const struct vm *vm;
-    struct frame *frames; /* the outermost first, after one that stands for the root */
+    struct frame *frames; /* the first stands for the root */
+    struct check *checks;
     tmk_place *calls;
-    size_t count; /* of the frames, with the root */
+    size_t count; /* of the frames */
     size_t capacity;
     size_t reported;                 /* how many of the calls the tree has */
     struct tmk_coroutine *coroutine; /* keeps these calls apart from the native ones */
@@ -44,6 +52,7 @@ static void release(void *argument) {
     if (thread->coroutine)
         tmk_coroutine_free(thread->coroutine);
     free(thread->frames);
+    free(thread->checks);
     free(thread->calls);
     free(thread);
 }
@@ -54,7 +63,9 @@ __attribute__((cold)) static bool grow(struct guile_thread *thread, size_t count
     const int errno_before = errno;
     struct frame *frames = realloc(thread->frames, 2 * count * sizeof *frames);
     thread->frames = frames ? frames : thread->frames;
-    tmk_place *calls = frames ? realloc(thread->calls, 2 * count * sizeof *calls) : NULL;
+    struct check *checks = frames ? realloc(thread->checks, 2 * count * sizeof *checks) : NULL;
+    thread->checks = checks ? checks : thread->checks;
+    tmk_place *calls = checks ? realloc(thread->calls, 2 * count * sizeof *calls) : NULL;
     thread->calls = calls ? calls : thread->calls;
     thread->capacity = calls ? 2 * count : thread->capacity;
     errno = errno_before;
@@ -105,64 +116,84 @@ static inline ptrdiff_t caller_of(const char *top, ptrdiff_t offset) {
                                                          : 0;
 }
 
-/* The first of the frames from `first` to before `end` that has changed, or `end`. */
-static inline size_t first_changed(const struct frame *frames, size_t first, size_t end,
-                                   const char *top) {
-    while (first < end &&
-           frame_at(top, frames[first].offset)->return_address == frames[first].return_address)
-        first++;
-    return first;
+static inline uintptr_t difference(const struct check *check, const char *top) {
+    return frame_at(top, check->offset)->return_address ^ check->return_address;
 }
 
-/* Gives how many frames are as they were, with the root, and how many lie inside those. */
-static inline size_t find_unchanged(const struct guile_thread *thread, const char *top,
-                                    ptrdiff_t offset, size_t *fresh) {
-    const struct frame *frames = thread->frames;
-    size_t end = thread->count;
-    bool checked = false;
-    for (*fresh = 0;; offset = caller_of(top, offset), ++*fresh) {
-        while (frames[end - 1].offset < offset)
-            end--;
-        if (frames[end - 1].offset != offset)
+static inline bool all_hold(const struct check *checks, size_t count, const char *top) {
+    const struct check *end = checks + count;
+    uintptr_t differences = 0;
+    for (; end - checks >= 4; checks += 4)
+        differences |= difference(checks, top) | difference(checks + 1, top) |
+                       difference(checks + 2, top) | difference(checks + 3, top);
+    for (; checks < end; checks++)
+        differences |= difference(checks, top);
+    return !differences;
+}
+
+/* The offset of the outermost frame that has changed outside `frame`, or 0 if none has. */
+static inline ptrdiff_t change_outside(const struct frame *frame, const struct check *checks,
+                                       const char *top) {
+    const size_t count = frame->checks;
+    if (count <= 2 * CHECKED_AT_EACH_END
+            ? all_hold(checks, count, top)
+            : all_hold(checks, CHECKED_AT_EACH_END, top) &&
+                  all_hold(checks + count - CHECKED_AT_EACH_END, CHECKED_AT_EACH_END, top))
+        return 0;
+    while (!difference(checks, top))
+        checks++;
+    return checks->offset;
+}
+
+/* Gives the innermost frame that is as it was, and how many there are now inside that. */
+static inline struct frame *find_unchanged(const struct guile_thread *thread, const char *top,
+                                           ptrdiff_t offset, size_t *fresh) {
+    struct frame *frame = &thread->frames[thread->count - 1];
+    for (*fresh = 0; offset; offset = caller_of(top, offset), ++*fresh) {
+        while (frame->is.offset < offset)
+            frame--;
+        if (frame->is.offset != offset || difference(&frame->is, top))
             continue;
-        if (checked || !offset)
-            return end;
-        if (frame_at(top, offset)->return_address != frames[end - 1].return_address)
-            continue;
-        const bool deep = end > 2 * CHECKED_AT_EACH_END;
-        size_t changed = first_changed(frames, 1, deep ? CHECKED_AT_EACH_END : end, top);
-        if (deep && changed == CHECKED_AT_EACH_END)
-            changed = first_changed(frames, end - CHECKED_AT_EACH_END, end, top);
-        if (changed == end)
-            return end;
-        end = changed;
-        checked = !deep;
+        const ptrdiff_t changed = change_outside(frame, thread->checks, top);
+        if (!changed)
+            return frame;
+        while (frame->is.offset <= changed)
+            frame--;
     }
+    return thread->frames;
+}
+
+/* Fills in the rest of a frame from what it is, and from the frames outside it. */
+static inline void describe(struct guile_thread *thread, struct frame *frame) {
+    const struct frame *caller = frame - 1;
+    const uintptr_t address = frame->is.return_address;
+    const bool is_root = caller == thread->frames;
+    const bool repeats = !is_root && address == caller->is.return_address;
+    *frame = (struct frame){frame->is, caller->checks, caller->calls, caller->place};
+    if (!is_root && !(repeats && address == caller[-1].is.return_address))
+        thread->checks[frame->checks++] = caller->is;
+    const tmk_place place = repeats ? 0 : place_at(address - sizeof(uint32_t));
+    if (place && place != frame->place)
+        thread->calls[frame->calls++] = frame->place = place;
 }
 
 /* Returns how many calls are as they were. */
 static inline size_t update_frames(struct guile_thread *thread, const char *top, ptrdiff_t offset) {
     size_t fresh;
-    const size_t unchanged = find_unchanged(thread, top, offset, &fresh);
-    if (unchanged + fresh > thread->capacity && !grow(thread, unchanged + fresh)) {
+    const size_t kept = (size_t)(find_unchanged(thread, top, offset, &fresh) - thread->frames);
+    const size_t count = kept + 1 + fresh;
+    if (count > thread->capacity && !grow(thread, count)) {
         tmk_warning("Memory for the heap profile ran out, so some stacks lack their callers.");
         thread->count = 1;
         return 0;
     }
     struct frame *frames = thread->frames;
-    thread->count = unchanged + fresh;
-    for (size_t index = thread->count; index-- > unchanged; offset = caller_of(top, offset)) {
-        frames[index].offset = offset;
-        frames[index].return_address = frame_at(top, offset)->return_address;
-    }
-    for (struct frame *frame = frames + unchanged; frame < frames + thread->count; frame++) {
-        const tmk_place place = place_at(frame->return_address - sizeof(uint32_t));
-        frame->calls = frame[-1].calls;
-        frame->place = frame[-1].place;
-        if (place && place != frame->place)
-            thread->calls[frame->calls++] = frame->place = place;
-    }
-    return frames[unchanged - 1].calls;
+    thread->count = count;
+    for (size_t index = count - 1; index > kept; index--, offset = caller_of(top, offset))
+        frames[index].is = (struct check){offset, frame_at(top, offset)->return_address};
+    for (size_t index = kept + 1; index < count; index++)
+        describe(thread, &frames[index]);
+    return frames[kept].calls;
 }
 
 static inline void report_calls(struct guile_thread *thread, size_t unchanged, size_t calls) {
