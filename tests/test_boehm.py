@@ -172,6 +172,15 @@ def test_a_killed_host_keeps_its_collections(run, host):
     assert not result.report["complete"]
 
 
+@pytest.mark.unsanitized("the host cannot have them, and so cannot link to the library")
+def test_a_host_that_embeds_the_library_keeps_its_settings(run, build, tickmark, tmp_path):
+    own = tmp_path / "own.tmk"
+    result = run(build("boehm", PLAIN, "-DEMBEDDING", "-lgc"), "allocate", own)
+    result.check_against_log(at_least=5)
+    assert tickmark.report(own)["labels"] == ["the host's own"]
+    assert "collections" not in tickmark.report(own) and "labels" not in result.report
+
+
 def test_no_thread_is_added(run, host):
     assert run(host, "count_threads").stdout == "1\n"
 

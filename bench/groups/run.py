@@ -4,18 +4,22 @@ from collections.abc import Iterator
 
 from harness.bench import BUILT, TICKMARK, WORKLOADS, Bench
 from harness.pairs import Ratio, interleave
-from harness.process import BenchError, Finished, run
+from harness.process import BenchError, Command, Finished, run
 from harness.table import Row, at_most, ratio_row
 from recorders import tickmark
 
 GUILE = ["guile-3.0", "--no-auto-compile", "-c"]
 
 
-def measure(bench: Bench) -> Iterator[Row]:
+def compiled_lists() -> Command:
     compiled = str(BUILT / "lists.go")
     compile_file = "(compile-file (cadr (command-line)) #:output-file (caddr (command-line)))"
     run([*GUILE, compile_file, WORKLOADS / "lists.scm", compiled])
-    program = [*GUILE, '(load-compiled (cadr (command-line))) (main (list "lists"))', compiled]
+    return [*GUILE, '(load-compiled (cadr (command-line))) (main (list "lists"))', compiled]
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    program = compiled_lists()
 
     def recorded() -> Finished:
         with bench.folder() as folder:

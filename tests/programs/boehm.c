@@ -8,6 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef EMBEDDING
+#include <tickmark.h>
+#endif
+
 static void *kept;
 static int collections_heard;
 static int calls_until_stop = -1;
@@ -143,6 +147,11 @@ void play(const char *name) {
 __attribute__((constructor)) static void play_early(void) { play("allocate"); }
 #else
 int main(int count, char **arguments) {
+#ifdef EMBEDDING
+    GC_INIT();
+    tmk_start(&(struct tmk_config){.path = arguments[2]});
+    tmk_label(&kept, "the host's own");
+#endif
     play(count > 1 ? arguments[1] : "");
     return 0;
 }

@@ -16,8 +16,8 @@ enum { KIND_UNCOLLECTABLE = 2, KIND_ATOMIC_UNCOLLECTABLE, KIND_OTHER };
 
 static tmk_object_type types[KIND_OTHER + 1];
 
-/* The frame of the innermost wrapper under way, or 0. One that is not above the present frame was
-   left by a longjmp, as from a handler for lack of memory. */
+/* The frame of the wrapper under way, or 0. A longjmp, as from a handler for lack of memory, leaves
+   it set until the host's next call. */
 static _Thread_local uintptr_t wrapper_frame __attribute__((tls_model("initial-exec")));
 
 __attribute__((constructor)) static void name_types(void) {
@@ -32,13 +32,6 @@ __attribute__((constructor)) static void name_types(void) {
 static inline bool is_nested(uintptr_t caller, uintptr_t frame) {
     return wrapper_frame > frame &&
            (range_holds(originals.libgc, caller) || range_holds(originals.adapter, caller));
-}
-
-/* Returns what `wrapper_frame` is to be afterwards. */
-static inline uintptr_t enter(uintptr_t frame) {
-    const uintptr_t outer = wrapper_frame > frame ? wrapper_frame : 0;
-    wrapper_frame = frame;
-    return outer;
 }
 
 __attribute__((always_inline)) static inline void note(void *object, int kind, size_t bytes,
@@ -68,9 +61,9 @@ static void note_result(void *result, const struct unwind_origin *caller) {
             return NULL;                                                                           \
         if (is_nested(CALLER, FRAME))                                                              \
             return originals.name arguments;                                                       \
-        const uintptr_t outer = enter(FRAME);                                                      \
+        wrapper_frame = FRAME;                                                                     \
         void *result = originals.name arguments;                                                   \
-        wrapper_frame = outer;                                                                     \
+        wrapper_frame = 0;                                                                         \
         note_result(result, &UNWIND_CALLER);                                                       \
         return result;                                                                             \
     }
@@ -90,9 +83,9 @@ EXPORTED void GC_generic_malloc_many(size_t bytes, int kind, void **list) {
         return;
     }
     guile_notice_refill(list, bytes, kind, originals.GC_base);
-    const uintptr_t outer = enter(FRAME);
+    wrapper_frame = FRAME;
     void *object = singles_take(bytes, kind);
-    wrapper_frame = outer;
+    wrapper_frame = 0;
     if (object && bytes <= TINY_BYTES)
         note(object, kind, bytes, &UNWIND_CALLER);
     else
@@ -106,9 +99,9 @@ EXPORTED void *GC_realloc(void *old, size_t size) {
     if (!originals_are_there())
         return NULL;
     const size_t old_bytes = old ? originals.GC_size(old) : 0;
-    const uintptr_t outer = enter(FRAME);
+    wrapper_frame = FRAME;
     void *result = originals.GC_realloc(old, size);
-    wrapper_frame = outer;
+    wrapper_frame = 0;
     if (result && (result != old || originals.GC_size(result) != old_bytes))
         note_result(result, &UNWIND_CALLER);
     return result;
