@@ -130,11 +130,10 @@ EXPORTED void GC_add_roots(void *start, void *end) {
 }
 
 /* Another library may come to lie where this one did. */
-EXPORTED int dlclose(void *library) {
-    static _Atomic(__typeof__(dlclose) *) next;
-    if (!next)
-        LOOK_UP(next, RTLD_NEXT, "dlclose");
-    const int result = next(library);
+EXPORTED int dlclose(void *handle) {
+    __typeof__(dlclose) *next;
+    LOOK_UP(next, RTLD_NEXT, "dlclose");
+    const int result = next(handle);
     unwind_check_modules();
     return result;
 }

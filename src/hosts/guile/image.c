@@ -92,6 +92,8 @@ tmk_place image_place(struct image *image, size_t offset) {
     const size_t start = code + symbol->st_value;
     const struct line *line =
         lines ? lines_find(lines, offset, start, start + symbol->st_size) : NULL;
+    if (!line && !*name) /* such as the code that sets up an image's constants */
+        return 0;
     return tmk_place_in_source(*name ? name : "lambda", line ? line->file : NULL,
                                line ? line->number : 0);
 }
