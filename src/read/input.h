@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { INPUT_HEAD_SIZE = 64 };
+/* Enough for a text format whose telling lines follow a long command line. */
+enum { INPUT_HEAD_SIZE = 64 * 1024 };
 
 struct input {
     char *name; /* for messages */

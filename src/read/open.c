@@ -1,6 +1,9 @@
 #include "read/open.h"
 
 #include "base/error.h"
+#include "read/ghc/eventlog/reader.h"
+#include "read/ghc/hp.h"
+#include "read/ghc/ticky.h"
 #include "read/input.h"
 #include "read/ocaml/eventlog.h"
 #include "read/ocaml/events.h"
@@ -18,6 +21,9 @@ static const struct format formats[] = {
     {ocaml_eventlog_recognises, ocaml_eventlog_open},
     {ocaml_events_recognises, ocaml_events_open},
     {spacetime_recognises, spacetime_open},
+    {ghc_eventlog_recognises, ghc_eventlog_open},
+    {ghc_hp_recognises, ghc_hp_open},
+    {ghc_ticky_recognises, ghc_ticky_open},
 };
 
 static const struct format *format_of(const struct input *input, GError **error) {

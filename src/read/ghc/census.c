@@ -1,0 +1,65 @@
+#include "read/ghc/census.h"
+
+#include "model/figure.h"
+
+void census_init(struct census *census, struct trace *trace) {
+    *census = (struct census){
+        .profile = &trace->profile,
+        .type = trace_add_type(trace, "snapshot", "heap", "A census of the live heap"),
+        .bands = g_hash_table_new(NULL, NULL),
+        .row_of = g_array_new(false, true, sizeof(uint32_t)),
+    };
+    record_type_add_field(census->type, "label", FIELD_TEXT);
+    record_type_add_field(census->type, "live_bytes", FIELD_BYTES);
+    record_type_add_field(census->type, "live_blocks", FIELD_UNSIGNED);
+    record_type_add_field(census->type, "sites", FIELD_ROWS);
+    census_begin(census);
+}
+
+void census_clear(struct census *census) {
+    g_hash_table_unref(census->bands);
+    g_array_unref(census->row_of);
+    g_array_unref(census->rows);
+}
+
+uint32_t census_band(struct census *census, const char *name, size_t length) {
+    struct profile *profile = census->profile;
+    const struct frame frame = {.function = profile_string(profile, name, length)};
+    uint32_t site = GPOINTER_TO_UINT(g_hash_table_lookup(census->bands, frame.function));
+    if (!site && frame.function) {
+        const uint32_t place = profile_add_place(profile, (struct place){0});
+        profile_set_frames(profile, place, &frame, 1);
+        site = profile_add_site(profile, (struct site){.type = place});
+        g_hash_table_insert(census->bands, (void *)frame.function, GUINT_TO_POINTER(site));
+    }
+    return site;
+}
+
+void census_begin(struct census *census) {
+    g_clear_pointer(&census->rows, g_array_unref);
+    census->rows = g_array_new(false, false, sizeof(struct site_row));
+    census->bytes = 0;
+}
+
+void census_add(struct census *census, uint32_t site, uint64_t bytes) {
+    if (site >= census->row_of->len) {
+        g_array_set_size(census->row_of, site + 1);
+    }
+    GArray *rows = census->rows;
+    uint32_t *index = &g_array_index(census->row_of, uint32_t, site);
+    if (*index >= rows->len || g_array_index(rows, struct site_row, *index).site != site) {
+        const struct site_row empty = {.site = site};
+        *index = g_array_append_val(rows, empty)->len - 1;
+    }
+    struct site_row *row = &g_array_index(rows, struct site_row, *index);
+    row->bytes = saturating_add(row->bytes, bytes);
+    census->bytes = saturating_add(census->bytes, bytes);
+}
+
+void census_values(const struct census *census, union value *values) {
+    static const struct text no_label;
+    values[SNAPSHOT_LABEL].text = &no_label;
+    values[SNAPSHOT_BYTES].number = census->bytes;
+    values[SNAPSHOT_BLOCKS].number = FIGURE_UNKNOWN;
+    values[SNAPSHOT_ROWS].rows = census->rows;
+}
