@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/heap.h"
 #include "cli/run_adapters.h"
+#include "cli/run_foreign.h"
 #include "cli/run_preload.h"
 #include "cli/run_process.h"
 #include "cli/run_traces.h"
@@ -24,8 +25,9 @@
 static const char usage[] =
     "Usage: tickmark run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
-    "Records a program that embeds libtickmark or uses the Boehm collector, then summarises\n"
-    "the trace on stderr. Exits as the program did.\n"
+    "Records a program that embeds libtickmark, uses the Boehm collector, or has the telemetry\n"
+    "of MPS, OCaml or GHC built in. Then summarises the trace on stderr.\n"
+    "Exits as the program did.\n"
     "\n"
     "  -o, --output FILE   where the trace goes (default " DEFAULT_OUTPUT ");\n"
     "                      other processes of the run write FILE.PID.N\n"
@@ -86,6 +88,7 @@ static void explain_silence(const struct run *run, const GError *obstacle) {
     else
         fputs(
             "  - Boehm GC: the program must use a shared libgc, 8.0 or later; see `ldd PROGRAM`.\n"
+            "  - MPS, OCaml 4 and GHC: the program must be built with its runtime's telemetry.\n"
             "  - Other runtimes: link with libtickmark, and call tmk_start(NULL).\n"
             "  - To profile malloc, use `tickmark run --heap`.\n"
             "  - If the program gives tmk_start a path of its own, use `tickmark report PATH`.\n",
@@ -138,18 +141,22 @@ static void store_symbols(const GArray *traces) {
     }
 }
 
-static void conclude(const struct run *run, pid_t pid, const GError *obstacle) {
+static void conclude(const struct run *run, pid_t pid, const GPtrArray *foreign_files,
+                     const GError *obstacle) {
     /* Every process has a heap, even a wrapper script. */
     g_autoptr(GArray) traces =
         run_traces_find(run->output, run->id, run->adapter->profiles_heap ? 0 : (uint64_t)pid);
-    if (traces->len == 0) {
+    if (traces->len == 0 && foreign_files->len == 0) {
         explain_silence(run, obstacle);
         return;
     }
     g_autoptr(GError) error = NULL;
-    if (!run_traces_promote(traces, run->output, &error))
+    if (traces->len && !run_traces_promote(traces, run->output, &error))
         say(error->message);
     store_symbols(traces);
+    g_clear_error(&error);
+    if (!run_traces_add(traces, foreign_files, run->output, (uint64_t)pid, &error))
+        say(error->message);
     summarise_all(traces);
 }
 
@@ -171,8 +178,12 @@ static int record(const struct run *run) {
                 run->adapter->name);
 
     struct process process;
-    if (process_run(&process, run->program, environment, &error))
-        conclude(run, process.pid, obstacle);
+    struct foreign_run *foreign =
+        foreign_run_start(run->output, run->id, run->program[0], &environment);
+    const bool ran = process_run(&process, run->program, environment, &error);
+    g_autoptr(GPtrArray) foreign_files = foreign_run_finish(foreign);
+    if (ran)
+        conclude(run, process.pid, foreign_files, obstacle);
     else
         say(error->message);
     return process_mirror_end(&process);

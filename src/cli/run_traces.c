@@ -102,13 +102,26 @@ static bool move(struct run_trace *trace, const char *path, GError **error) {
     return true;
 }
 
-static bool move_aside(struct run_trace *trace, GError **error) {
+static bool move_aside(struct run_trace *trace, const char *main_path, GError **error) {
     for (unsigned number = 1;; number++) {
-        g_autofree char *path =
-            g_strdup_printf("%s.%" PRIu64 ".%u", trace->path, trace->pid, number);
+        g_autofree char *path = g_strdup_printf("%s.%" PRIu64 ".%u", main_path, trace->pid, number);
         if (access(path, F_OK) != 0)
             return move(trace, path, error);
     }
+}
+
+bool run_traces_add(GArray *traces, const GPtrArray *files, const char *path, uint64_t pid,
+                    GError **error) {
+    for (guint i = 0; i < files->len; i++) {
+        struct run_trace added = {.path = g_strdup(files->pdata[i]), .pid = pid};
+        g_array_append_val(traces, added);
+        struct run_trace *trace = trace_at(traces, traces->len - 1);
+        if (traces->len > 1)
+            count_records(trace);
+        if (!(traces->len > 1 ? move_aside(trace, path, error) : move(trace, path, error)))
+            return false;
+    }
+    return true;
 }
 
 bool run_traces_promote(GArray *traces, const char *path, GError **error) {
@@ -116,7 +129,8 @@ bool run_traces_promote(GArray *traces, const char *path, GError **error) {
     if (strcmp(main_trace->path, path) == 0)
         return true;
     for (guint i = 1; i < traces->len; i++) {
-        if (strcmp(trace_at(traces, i)->path, path) == 0 && !move_aside(trace_at(traces, i), error))
+        if (strcmp(trace_at(traces, i)->path, path) == 0 &&
+            !move_aside(trace_at(traces, i), path, error))
             return false;
     }
     if (access(path, F_OK) == 0)

@@ -18,5 +18,10 @@ struct run_trace {
    of other runs are left out, whatever their names. */
 GArray *run_traces_find(const char *path, uint64_t run, uint64_t pid);
 
+/* Moves files of other formats, written by the process `pid` or its children, to names like the
+   others', and adds them. The first takes `path` itself if the run has no other trace. */
+bool run_traces_add(GArray *traces, const GPtrArray *files, const char *path, uint64_t pid,
+                    GError **error);
+
 /* Moves the main trace to `path`, and the trace that was there to a name like the others'. */
 bool run_traces_promote(GArray *traces, const char *path, GError **error);

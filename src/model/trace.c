@@ -49,7 +49,9 @@ void trace_free(struct trace *trace) {
 }
 
 size_t trace_read(struct trace *trace, const struct record **batch) {
-    return trace->source.read(trace, batch);
+    size_t count = trace->source.read(trace, batch);
+    trace->complete &= !trace->input_flawed;
+    return count;
 }
 
 struct record_type *trace_add_type(struct trace *trace, const char *name, const char *kind,

@@ -58,8 +58,9 @@ struct trace {
     char *program;      /* or NULL */
     uint64_t pid;       /* or 0 */
     uint64_t parent_pid;
-    bool flight;             /* only the newest records were kept */
-    bool overwritten;        /* the oldest are gone, which in flight mode is no loss */
+    bool input_flawed; /* the bytes were cut or damaged on the way, so it cannot be complete */
+    bool flight;       /* only the newest records were kept */
+    bool overwritten;  /* the oldest are gone, which in flight mode is no loss */
     uint64_t pauses_from_ns; /* pauses and collections before this were overwritten */
     uint64_t phases_from_ns; /* the same for other phases; never before `pauses_from_ns` */
 

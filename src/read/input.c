@@ -1,6 +1,7 @@
 #include "read/input.h"
 
 #include "base/error.h"
+#include "read/decompress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,9 +10,22 @@
 
 enum { SPOOL_STEP = 256 * 1024 };
 
+/* Beyond the allowance, data may expand by at most the ratio: a tiny file must not fill a disk. */
+enum { EXPANSION_ALLOWANCE = 256 << 20, EXPANSION_RATIO_LIMIT = 1000 };
+
+struct expansion {
+    struct decompressor *decompressor;
+    struct decompress_buffers buffers;
+    uint64_t bytes_in;
+    uint64_t bytes_out;
+    bool whole; /* the last bytes used ended a stream */
+    bool ended;
+    uint8_t compressed[INPUT_HEAD_SIZE];
+};
+
 /* Stops short only at the end of the input. */
-static bool read_next(struct input *input, uint8_t *out, size_t size, size_t *done,
-                      GError **error) {
+static bool read_plain(struct input *input, uint8_t *out, size_t size, size_t *done,
+                       GError **error) {
     for (*done = 0; *done < size;) {
         ssize_t count = TEMP_FAILURE_RETRY(read(input->descriptor, out + *done, size - *done));
         if (count < 0) {
@@ -25,6 +39,88 @@ static bool read_next(struct input *input, uint8_t *out, size_t size, size_t *do
     return true;
 }
 
+static bool expand_step(struct input *input, GError **error) {
+    struct expansion *expansion = input->expansion;
+    struct decompress_buffers *buffers = &expansion->buffers;
+    const char *method = decompressor_name(expansion->decompressor);
+    const struct decompress_buffers before = *buffers;
+    enum decompress_status status = decompressor_step(expansion->decompressor, buffers);
+    expansion->bytes_in += before.in_size - buffers->in_size;
+    expansion->bytes_out += before.out_size - buffers->out_size;
+    if (status == DECOMPRESS_TOO_LARGE) {
+        return fail(error,
+                    "%s needs more than %d MiB of memory to decompress; pipe it through %s -d",
+                    input->name, DECOMPRESS_MEMORY_LIMIT >> 20, method);
+    }
+    if (expansion->bytes_out > EXPANSION_ALLOWANCE &&
+        expansion->bytes_out / EXPANSION_RATIO_LIMIT > expansion->bytes_in) {
+        return fail(error, "%s expands more than %d times; if that is right, pipe it through %s -d",
+                    input->name, EXPANSION_RATIO_LIMIT, method);
+    }
+    bool moved = buffers->in_size != before.in_size || buffers->out_size != before.out_size;
+    expansion->whole = status == DECOMPRESS_WHOLE || (expansion->whole && !moved);
+    bool damaged = status == DECOMPRESS_DAMAGED;
+    expansion->ended =
+        damaged || (buffers->last && !buffers->in_size && (expansion->whole || !moved));
+    if (damaged) {
+        input->flaw = g_strdup_printf(
+            "The %s data is damaged: what it gave may be wrong, and the rest is missing.", method);
+    } else if (expansion->ended && !expansion->whole) {
+        input->flaw = g_strdup_printf("The %s data is cut short.", method);
+    }
+    return true;
+}
+
+/* The same, through the decompressor if there is one. */
+static bool read_next(struct input *input, uint8_t *out, size_t size, size_t *done,
+                      GError **error) {
+    struct expansion *expansion = input->expansion;
+    if (!expansion) {
+        return read_plain(input, out, size, done, error);
+    }
+    struct decompress_buffers *buffers = &expansion->buffers;
+    buffers->out = out;
+    buffers->out_size = size;
+    while (buffers->out_size && !expansion->ended) {
+        if (!buffers->in_size && !buffers->last) {
+            buffers->in = expansion->compressed;
+            if (!read_plain(input, expansion->compressed, sizeof expansion->compressed,
+                            &buffers->in_size, error)) {
+                return false;
+            }
+            buffers->last = buffers->in_size < sizeof expansion->compressed;
+        }
+        if (!expand_step(input, error)) {
+            return false;
+        }
+    }
+    *done = size - buffers->out_size;
+    return true;
+}
+
+static bool read_head(struct input *input, GError **error) {
+    if (!read_plain(input, input->head, sizeof input->head, &input->head_size, error)) {
+        return false;
+    }
+    struct decompressor *decompressor = decompressor_new(input->head, input->head_size);
+    if (!decompressor) {
+        return true;
+    }
+    input->expansion = g_new0(struct expansion, 1);
+    input->expansion->decompressor = decompressor;
+    input->expansion->buffers.in =
+        memcpy(input->expansion->compressed, input->head, input->head_size);
+    input->expansion->buffers.in_size = input->head_size;
+    return read_next(input, input->head, sizeof input->head, &input->head_size, error);
+}
+
+static void end_expansion(struct input *input) {
+    if (input->expansion) {
+        decompressor_free(input->expansion->decompressor);
+        g_clear_pointer(&input->expansion, g_free);
+    }
+}
+
 struct input *input_open(const char *path, GError **error) {
     bool standard = strcmp(path, "-") == 0;
     const char *name = standard ? "standard input" : path;
@@ -36,7 +132,7 @@ struct input *input_open(const char *path, GError **error) {
     }
     struct input *input = g_new(struct input, 1);
     *input = (struct input){.name = g_strdup(name), .descriptor = descriptor};
-    if (!read_next(input, input->head, sizeof input->head, &input->head_size, error)) {
+    if (!read_head(input, error)) {
         input_free(input);
         return NULL;
     }
@@ -45,6 +141,8 @@ struct input *input_open(const char *path, GError **error) {
 
 void input_free(struct input *input) {
     close(input->descriptor);
+    end_expansion(input);
+    g_free(input->flaw);
     g_free(input->name);
     g_free(input);
 }
@@ -82,6 +180,7 @@ static bool spool(struct input *input, GError **error) {
                append(input, copy, buffer, size, error);
     }
     g_free(buffer);
+    end_expansion(input);
     close(input->descriptor);
     input->descriptor = copy;
     return fine;
@@ -89,7 +188,7 @@ static bool spool(struct input *input, GError **error) {
 
 bool input_make_seekable(struct input *input, GError **error) {
     struct stat status;
-    if (fstat(input->descriptor, &status) != 0 || !S_ISREG(status.st_mode) ||
+    if (input->expansion || fstat(input->descriptor, &status) != 0 || !S_ISREG(status.st_mode) ||
         lseek(input->descriptor, 0, SEEK_CUR) != (off_t)input->head_size) {
         return spool(input, error);
     }

@@ -1,4 +1,5 @@
-/* The bytes of a trace. They are read, never mapped: the file may shrink at any moment. */
+/* The bytes of a trace. They are read, never mapped: the file may shrink at any moment. Readers see
+ * compressed input as it was before. */
 #pragma once
 
 #include <glib.h>
@@ -15,13 +16,15 @@ struct input {
     uint64_t size; /* when it was made seekable; what is appended later is not read */
     int failure;   /* the errno of a read that failed, or 0 */
     int descriptor;
+    char *flaw; /* a sentence, if compressed data is cut short or damaged; or NULL */
+    struct expansion *expansion; /* NULL for input that is not compressed */
 };
 
 /* Reads the head. `path` may be "-". */
 struct input *input_open(const char *path, GError **error);
 void input_free(struct input *input);
 
-/* Copies anything but a plain file to a temporary one. */
+/* Copies anything but a plain, uncompressed file to a temporary one. */
 bool input_make_seekable(struct input *input, GError **error);
 
 /* Returns how many bytes there were. */

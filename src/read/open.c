@@ -16,13 +16,11 @@ struct format {
     struct trace *(*open)(struct input *input, const struct read_options *options, GError **error);
 };
 
+/* The first to recognise a file reads it, so formats with no magic number come last. */
 static const struct format formats[] = {
-    {tmk_reader_recognises, tmk_reader_open},
-    {ocaml_eventlog_recognises, ocaml_eventlog_open},
-    {ocaml_events_recognises, ocaml_events_open},
-    {spacetime_recognises, spacetime_open},
-    {ghc_eventlog_recognises, ghc_eventlog_open},
-    {ghc_hp_recognises, ghc_hp_open},
+    {tmk_reader_recognises, tmk_reader_open},     {ocaml_eventlog_recognises, ocaml_eventlog_open},
+    {ocaml_events_recognises, ocaml_events_open}, {spacetime_recognises, spacetime_open},
+    {ghc_eventlog_recognises, ghc_eventlog_open}, {ghc_hp_recognises, ghc_hp_open},
     {ghc_ticky_recognises, ghc_ticky_open},
 };
 
@@ -40,6 +38,13 @@ static const struct format *format_of(const struct input *input, GError **error)
     return NULL;
 }
 
+static void blame_flaw(const char *flaw, GError **error) {
+    if (flaw && error && *error) {
+        g_autoptr(GError) symptom = g_steal_pointer(error);
+        fail(error, "%s. %s", symptom->message, flaw);
+    }
+}
+
 struct trace *trace_open(const char *path, const struct read_options *options, GError **error) {
     struct input *input = input_open(path, error);
     if (!input) {
@@ -47,10 +52,15 @@ struct trace *trace_open(const char *path, const struct read_options *options, G
     }
     /* The format comes first, so that an endless stream of something else fills no disk. */
     const struct format *format = format_of(input, error);
-    struct trace *trace =
-        format && input_make_seekable(input, error) ? format->open(input, options, error) : NULL;
+    const bool ready = format && input_make_seekable(input, error);
+    g_autofree char *flaw = g_steal_pointer(&input->flaw);
+    struct trace *trace = ready ? format->open(input, options, error) : NULL;
     if (!trace) {
         input_free(input);
+        blame_flaw(flaw, error);
+    } else if (flaw) {
+        trace_warn(trace, "%s", flaw);
+        trace->input_flawed = true;
     }
     return trace;
 }
