@@ -3,11 +3,14 @@
 #   make            the command and the libraries, in build/default
 #   make demo       records a Guile program, and prints its report
 #   make test       all the tests; test-asan and test-tsan run them under sanitizers
+#   make fuzz       runs libFuzzer on one READER, such as READER=mps, for FUZZ_SECONDS
 #   make bench      speed and memory beside other recorders
 #   make lint       formatting, static analysis, and a build with clang
 #   make install    into PREFIX, under DESTDIR if that is set
 
 PREFIX ?= /usr/local
+READER ?= tmk
+FUZZ_SECONDS ?= 60
 PYTHON ?= /usr/bin/python3
 
 tickmark := build/default/bin/tickmark
@@ -28,7 +31,7 @@ pytest = TEST_BUILD=build/$(1) TEST_SANITIZE=$(2) CC="$(CC)" \
 
 lint_parts := lint-format lint-c lint-python lint-shell
 
-.PHONY: all demo test test-asan test-tsan bench lint $(lint_parts) install clean
+.PHONY: all demo test test-asan test-tsan fuzz bench lint $(lint_parts) install clean
 
 # Each step keeps every core busy by itself, and two targets can share a build folder.
 .NOTPARALLEL:
@@ -55,6 +58,13 @@ test-asan: packages-test
 test-tsan: packages-test
 	$(call build_tests,tsan,thread,tickmark tickmark_shared tickmark_static)
 	$(call pytest,tsan,thread,tests/test_record_*.py)
+
+fuzz: sanitizers := fuzzer-no-link,address,undefined
+fuzz: packages-test
+	CC=clang; export CC; $(call build_tests,fuzz,$(sanitizers),fuzz_$(READER))
+	mkdir -p build/fuzz/found/$(READER)
+	G_SLICE=always-malloc build/fuzz/tests/fuzz/fuzz_$(READER) -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+		-artifact_prefix=build/fuzz/ build/fuzz/found/$(READER) $(wildcard tests/fuzz/seeds/$(READER))
 
 bench: packages-bench all
 	$(PYTHON) bench/run.py
