@@ -88,7 +88,8 @@ static GPtrArray *choose_series(const struct series_set *set, GPtrArray *names) 
 static bool print_file(const struct request *request, GError **error) {
     const uint32_t points = request->all ? ALL_POINTS : request->json ? JSON_POINTS : TEXT_POINTS;
     const struct summary_wishes wishes = {.series_points = request->over_time ? points : 0};
-    struct summary *summary = summary_of_file(request->path, &wishes, error);
+    struct summary *summary =
+        summary_of_file(request->path, (struct read_options){0}, &wishes, error);
     if (!summary) {
         return false;
     }

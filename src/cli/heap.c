@@ -24,6 +24,8 @@ static const char usage[] =
     "  --bottom-up     a tree that starts from the sites, and goes on to their callers\n"
     "  --depth LEVELS  how deep a tree goes; 32 unless told\n"
     "  --all           every row, and not only the largest\n"
+    "  --executable PROGRAM\n"
+    "                  take function names from it, for a Spacetime profile\n"
     "  --json          print one JSON object, with exact figures\n";
 
 enum { SHOW_SNAPSHOTS = MEASURE_COUNT, NOT_GIVEN = -1 };
@@ -39,6 +41,7 @@ static const char *const groupings[] = {
 
 struct request {
     const char *path;
+    struct read_options reading;
     int show;
     int grouping;
     int64_t at; /* 0 if it was not given, as for the next two */
@@ -103,6 +106,9 @@ static bool take_option(struct request *request, int option, GError **error) {
         return take_shape(request, SHAPE_TOP_DOWN, error);
     case 'B':
         return take_shape(request, SHAPE_BOTTOM_UP, error);
+    case 'e':
+        request->reading.executable = optarg;
+        return true;
     case 'd':
         return take_depth(request, error);
     default:
@@ -143,6 +149,7 @@ static bool parse(struct request *request, int count, char **arguments, GError *
         {"top-down", no_argument, NULL, 'T'},
         {"bottom-up", no_argument, NULL, 'B'},
         {"depth", required_argument, NULL, 'd'},
+        {"executable", required_argument, NULL, 'e'},
         {0},
     };
     for (int option = 0;
@@ -264,7 +271,7 @@ void heap_print_overview(const struct summary *summary, FILE *out) {
 
 static bool print_file(const struct request *request, GError **error) {
     const struct summary_wishes wishes = {.moments = {request->at, request->since}};
-    struct summary *summary = summary_of_file(request->path, &wishes, error);
+    struct summary *summary = summary_of_file(request->path, request->reading, &wishes, error);
     if (!summary) {
         return false;
     }

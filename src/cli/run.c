@@ -109,7 +109,7 @@ static void print_summary(const struct summary *summary, FILE *out) {
 static void summarise_one(const struct run_trace *trace) {
     g_autoptr(GError) error = NULL;
     fputc('\n', stderr);
-    if (!summarise_file(trace->path, print_summary, stderr, &error))
+    if (!summarise_file(trace->path, (struct read_options){0}, print_summary, stderr, &error))
         say(error->message);
 }
 

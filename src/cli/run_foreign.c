@@ -1,6 +1,7 @@
 #include "cli/run_foreign.h"
 
 #include "cli/run_mps.h"
+#include "cli/run_ocaml.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,8 @@
 
 static const struct foreign_runtime runtimes[] = {
     {run_mps_prepare, NULL},
+    {run_eventlog_prepare, run_eventlog_finish},
+    {run_rings_prepare, run_rings_finish},
 };
 
 struct adopted_file {
@@ -45,6 +48,11 @@ struct foreign_run *foreign_run_start(const char *output, uint64_t id, const cha
 
 void foreign_run_adopt(struct foreign_run *run, const char *path) {
     struct adopted_file file = {g_strdup(path), status_of(path)};
+    g_array_append_val(run->adopted, file);
+}
+
+void foreign_run_adopt_new(struct foreign_run *run, const char *path) {
+    struct adopted_file file = {.path = g_strdup(path)};
     g_array_append_val(run->adopted, file);
 }
 

@@ -32,5 +32,8 @@ struct foreign_run *foreign_run_start(const char *output, uint64_t id, const cha
    it, a copy is a trace of the run. */
 void foreign_run_adopt(struct foreign_run *run, const char *path);
 
+/* For `finish`: the same for a file that the program has made. */
+void foreign_run_adopt_new(struct foreign_run *run, const char *path);
+
 /* Frees the run, and returns the paths of its traces, the largest first. */
 GPtrArray *foreign_run_finish(struct foreign_run *run);

@@ -3,17 +3,17 @@
 #include "base/error.h"
 #include "cli/progress.h"
 #include "present/warnings.h"
-#include "read/open.h"
 #include "read/symbols/resolve.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-struct summary *summary_of_file(const char *path, const struct summary_wishes *wishes,
-                                GError **error) {
+struct summary *summary_of_file(const char *path, struct read_options options,
+                                const struct summary_wishes *wishes, GError **error) {
     struct progress progress = progress_start();
-    const struct read_options options = {
-        .only_count_events = true, .on_progress = progress_update, .context = &progress};
+    options.only_count_events = true;
+    options.on_progress = progress_update;
+    options.context = &progress;
     struct trace *trace = trace_open(path, &options, error);
     if (!trace) {
         return NULL;
@@ -47,8 +47,9 @@ bool output_is_written(FILE *out, GError **error) {
            fail(error, "cannot write the report: %s", g_strerror(errno));
 }
 
-bool summarise_file(const char *path, summary_printer *print, FILE *out, GError **error) {
-    struct summary *summary = summary_of_file(path, &(struct summary_wishes){0}, error);
+bool summarise_file(const char *path, struct read_options options, summary_printer *print,
+                    FILE *out, GError **error) {
+    struct summary *summary = summary_of_file(path, options, &(struct summary_wishes){0}, error);
     if (!summary) {
         return false;
     }

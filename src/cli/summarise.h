@@ -2,14 +2,16 @@
 #pragma once
 
 #include "analyse/summary.h"
+#include "read/open.h"
 
 #include <stdio.h>
 
 typedef void summary_printer(const struct summary *summary, FILE *out);
 
-/* Reads the whole file. Returns NULL, with a one-line error, if it cannot. */
-struct summary *summary_of_file(const char *path, const struct summary_wishes *wishes,
-                                GError **error);
+/* Reads the whole file; `options` need hold only what the user said. Returns NULL, with a one-line
+ * error, if it cannot. */
+struct summary *summary_of_file(const char *path, struct read_options options,
+                                const struct summary_wishes *wishes, GError **error);
 
 /* Frees its trace too. */
 void summary_of_file_free(struct summary *summary);
@@ -21,4 +23,5 @@ void warn_if_redirected(const GPtrArray *warnings, FILE *out);
 bool output_is_written(FILE *out, GError **error);
 
 /* Returns false, with a one-line error, if the file cannot be read or the report not written. */
-bool summarise_file(const char *path, summary_printer *print, FILE *out, GError **error);
+bool summarise_file(const char *path, struct read_options options, summary_printer *print,
+                    FILE *out, GError **error);

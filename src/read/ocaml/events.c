@@ -264,16 +264,9 @@ static bool judge_rings(struct events *events) {
     return !troubled && !events->has_gaps;
 }
 
-static bool is_cut(const struct ring_file *file) {
-    const struct ring_layout *layout = &file->layout;
-    const uint64_t names_size = layout->names_offset ? RING_NAME_COUNT * RING_NAME_SIZE : 0;
-    return file->input->size <
-           layout->data_offset + layout->ring_count * layout->ring_size + names_size;
-}
-
 static void finish(struct events *events) {
     struct trace *trace = events->trace;
-    const bool cut = is_cut(&events->file);
+    const bool cut = events->file.input->size < ring_layout_file_size(&events->file.layout);
     events->finished = true;
     trace->duration_ns = events->time_ns;
     trace->complete = judge_rings(events) && events->stopped && !cut && !events->disordered;
@@ -283,6 +276,10 @@ static void finish(struct events *events) {
         trace_warn(trace, "The file is cut short.");
     } else if (!events->stopped) {
         trace_warn(trace, "The rings were not stopped: the program was killed, or still runs.");
+    }
+    if (trace->overwritten && events->domain_count > 1) {
+        trace_warn(trace, "The rings reach back to different times, so the collector's share may "
+                          "be too low, and utilisation too high.");
     }
     if (events->resumptions) {
         trace_warn(trace, "The program paused its events, and the file does not say for how long. "

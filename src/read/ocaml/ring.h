@@ -24,6 +24,11 @@ struct ring_layout {
     uint64_t names_offset; /* or 0 */
 };
 
+static inline uint64_t ring_layout_file_size(const struct ring_layout *layout) {
+    const uint64_t names_size = layout->names_offset ? RING_NAME_COUNT * RING_NAME_SIZE : 0;
+    return layout->data_offset + layout->ring_count * layout->ring_size + names_size;
+}
+
 /* In words since the ring began. */
 struct ring_ends {
     uint64_t head;

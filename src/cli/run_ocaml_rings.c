@@ -1,0 +1,207 @@
+/* Every OCaml 5 program can write its events to rings in a file, PID.events. A thread watches for
+   such files and copies each record before it is overwritten. */
+#include "cli/run_ocaml.h"
+
+#include "cli/pid_files.h"
+#include "read/ocaml/ring_copy.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* 2^20 words a ring. With more, the size of the file overflows an int in OCaml 5.0 to 5.2. */
+#define LARGER_RINGS "e=20"
+#define LARGER_FILE_SIZE ((rlim_t)1100 << 20)
+#define USUAL_FILE_SIZE ((rlim_t)66 << 20)
+
+enum { BUSY_WAIT_US = 1000, IDLE_WAIT_US = 10000 };
+
+struct followed {
+    struct ring_copy *copy;
+    char *path;
+    pid_t pid;
+};
+
+struct follower {
+    const char *stem;
+    char *spool_folder;
+    struct pid_files files;
+    bool owns_folder;
+    GArray *followed; /* of struct followed */
+    unsigned saved;
+    GError *failure; /* the first */
+
+    GThread *thread;
+    GMutex lock;
+    GCond wake;
+    bool ended;
+};
+
+static void find_new(struct follower *follower) {
+    g_autoptr(GPtrArray) paths = pid_files_list(&follower->files);
+    for (guint index = 0; index < paths->len; index++) {
+        const char *path = paths->pdata[index];
+        struct ring_copy *copy = ring_copy_open(path, follower->spool_folder);
+        if (copy) {
+            const struct followed followed = {copy, g_strdup(path),
+                                              pid_files_pid(&follower->files, path)};
+            g_array_append_val(follower->followed, followed);
+            g_hash_table_add(follower->files.taken, g_strdup(path));
+        }
+    }
+}
+
+static void save(struct follower *follower, struct followed *followed) {
+    g_autofree char *path = g_strdup_printf("%s.rings%u", follower->stem, follower->saved++);
+    ring_copy_poll(followed->copy);
+    ring_copy_save(followed->copy, path, follower->failure ? NULL : &follower->failure);
+    ring_copy_free(followed->copy);
+    if (follower->owns_folder && unlink(followed->path) == 0) {
+        g_hash_table_remove(follower->files.taken, followed->path);
+    }
+    g_free(followed->path);
+}
+
+/* The pid alone could be one of another namespace. */
+static bool has_exited(const struct followed *followed) {
+    return ring_copy_has_stopped(followed->copy) && kill(followed->pid, 0) != 0 && errno == ESRCH;
+}
+
+/* Returns whether any ring had news. */
+static bool poll_all(struct follower *follower, bool last) {
+    bool busy = false;
+    for (guint index = follower->followed->len; index--;) {
+        struct followed *followed = &g_array_index(follower->followed, struct followed, index);
+        busy |= ring_copy_poll(followed->copy);
+        if (last || has_exited(followed)) {
+            save(follower, followed);
+            g_array_remove_index_fast(follower->followed, index);
+        }
+    }
+    return busy;
+}
+
+/* Returns false once the run has ended. */
+static bool wait_a_while(struct follower *follower, int64_t microseconds) {
+    g_mutex_lock(&follower->lock);
+    if (!follower->ended) {
+        g_cond_wait_until(&follower->wake, &follower->lock, g_get_monotonic_time() + microseconds);
+    }
+    const bool ended = follower->ended;
+    g_mutex_unlock(&follower->lock);
+    return !ended;
+}
+
+static void *follow(void *state) {
+    struct follower *follower = state;
+    int64_t searched_us = 0;
+    for (bool busy = true; wait_a_while(follower, busy ? BUSY_WAIT_US : IDLE_WAIT_US);) {
+        if (g_get_monotonic_time() - searched_us >= IDLE_WAIT_US) {
+            searched_us = g_get_monotonic_time();
+            find_new(follower);
+        }
+        busy = poll_all(follower, false);
+    }
+    find_new(follower);
+    poll_all(follower, true);
+    return NULL;
+}
+
+static bool start_thread(struct follower *follower) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    follower->thread = g_thread_try_new("rings", follow, follower, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return follower->thread;
+}
+
+static rlim_t limit_of(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : 0;
+}
+
+/* Of two settings the later wins, and OCAMLRUNPARAM hides CAMLRUNPARAM. Rings for more domains than
+   usual would make too large a file. */
+static void enlarge_rings(char ***environment) {
+    const bool older = !g_environ_getenv(*environment, "OCAMLRUNPARAM") &&
+                       g_environ_getenv(*environment, "CAMLRUNPARAM");
+    const char *name = older ? "CAMLRUNPARAM" : "OCAMLRUNPARAM";
+    const char *chosen = g_environ_getenv(*environment, name);
+    if (limit_of(RLIMIT_FSIZE) >= LARGER_FILE_SIZE && limit_of(RLIMIT_AS) == RLIM_INFINITY &&
+        !(chosen && strstr(chosen, "d="))) {
+        g_autofree char *settings = g_strjoin(",", LARGER_RINGS, chosen, NULL);
+        *environment = g_environ_setenv(*environment, name, settings, TRUE);
+    }
+}
+
+static void free_follower(struct follower *follower) {
+    if (follower->owns_folder) {
+        g_hash_table_remove_all(follower->files.taken);
+        g_autoptr(GPtrArray) unfinished = pid_files_list(&follower->files);
+        for (guint index = 0; index < unfinished->len; index++) {
+            unlink(unfinished->pdata[index]);
+        }
+        rmdir(follower->files.folder);
+    }
+    pid_files_clear(&follower->files);
+    g_array_unref(follower->followed);
+    g_clear_error(&follower->failure);
+    g_mutex_clear(&follower->lock);
+    g_cond_clear(&follower->wake);
+    g_free(follower->spool_folder);
+    g_free(follower);
+}
+
+/* The runtime dies if it cannot make its file, so without room for one it is not asked to. */
+void *run_rings_prepare(struct foreign_run *run) {
+    char ***environment = run->environment;
+    const char *chosen = g_environ_getenv(*environment, "OCAML_RUNTIME_EVENTS_DIR");
+    if (!chosen && g_environ_getenv(*environment, "OCAML_RUNTIME_EVENTS_PRESERVE")) {
+        chosen = ".";
+    }
+    if (limit_of(RLIMIT_FSIZE) < USUAL_FILE_SIZE) {
+        return NULL;
+    }
+    g_autofree char *made = chosen ? NULL : g_dir_make_tmp("tickmark-XXXXXX", NULL);
+    if (chosen ? access(chosen, W_OK | X_OK) != 0 : !made) {
+        return NULL;
+    }
+    struct follower *follower = g_new(struct follower, 1);
+    *follower = (struct follower){.stem = run->stem,
+                                  .spool_folder = g_path_get_dirname(run->stem),
+                                  .owns_folder = made,
+                                  .followed = g_array_new(FALSE, FALSE, sizeof(struct followed))};
+    pid_files_init(&follower->files, made ? made : chosen, "", ".events");
+    g_mutex_init(&follower->lock);
+    g_cond_init(&follower->wake);
+    if (!start_thread(follower)) {
+        free_follower(follower);
+        return NULL;
+    }
+    *environment = g_environ_setenv(*environment, "OCAML_RUNTIME_EVENTS_START", "1", FALSE);
+    if (made) {
+        g_autofree char *absolute = g_canonicalize_filename(made, NULL);
+        *environment = g_environ_setenv(*environment, "OCAML_RUNTIME_EVENTS_DIR", absolute, TRUE);
+        *environment = g_environ_setenv(*environment, "OCAML_RUNTIME_EVENTS_PRESERVE", "1", TRUE);
+    }
+    enlarge_rings(environment);
+    return follower;
+}
+
+void run_rings_finish(struct foreign_run *run G_GNUC_UNUSED, void *state) {
+    struct follower *follower = state;
+    g_mutex_lock(&follower->lock);
+    follower->ended = true;
+    g_cond_signal(&follower->wake);
+    g_mutex_unlock(&follower->lock);
+    g_thread_join(follower->thread);
+    if (follower->failure) {
+        fprintf(stderr, "tickmark: %s\n", follower->failure->message);
+    }
+    free_follower(follower);
+}

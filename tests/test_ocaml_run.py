@@ -1,0 +1,98 @@
+"""`run` on real OCaml programs.
+
+If PATH has no OCaml 5, TEST_OCAML5 may give words to put before `ocamlopt`, such as `opam exec --`.
+"""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def compile_with(major, folder, source, *flags):
+    for wrapper in [], shlex.split(os.environ.get("TEST_OCAML5", "")):
+        compiler = [*wrapper, "ocamlopt"]
+        found = shutil.which(compiler[0])
+        if found and subprocess.check_output([*compiler, "-version"]).startswith(b"%d." % major):
+            shutil.copy(PROGRAMS / source, folder)
+            subprocess.run([*compiler, *flags, source, "-o", "program"], cwd=folder, check=True)
+            return folder / "program"
+    pytest.skip(f"OCaml {major} is not installed")
+
+
+@pytest.fixture(scope="module")
+def trees(tmp_path_factory):
+    return compile_with(4, tmp_path_factory.mktemp("trees"), "trees.ml", "-runtime-variant", "i")
+
+
+@pytest.fixture(scope="module")
+def domains(tmp_path_factory):
+    flags = "-I", "+unix", "-I", "+runtime_events", "unix.cmxa", "runtime_events.cmxa"
+    return compile_with(5, tmp_path_factory.mktemp("domains"), "domains.ml", *flags)
+
+
+@pytest.fixture
+def run(tickmark, trace):
+    def run_program(*command, status=0, **settings):
+        settings["TMPDIR"] = trace.parent
+        result = tickmark("run", "-o", trace, "--", *command, env=settings, cwd=trace.parent)
+        assert result.returncode == status, result.stderr
+        return result.stdout, tickmark.report(trace)
+
+    return run_program
+
+
+def test_ocaml_4_agrees_with_its_runtime(run, trees, trace):
+    printed, report = run(trees, OCAMLRUNPARAM="s=8k")
+    assert report["complete"] and "warnings" not in report
+    assert report["counters"]["minor/promoted"]["count"] == int(printed) > 100
+    assert list(trace.parent.iterdir()) == [trace]
+
+
+def test_a_chosen_eventlog_stays_where_it_is(run, trees, trace):
+    run(trees, OCAML_EVENTLOG_PREFIX="mine")
+    (chosen,) = trace.parent.glob("mine.*.eventlog")
+    assert chosen.read_bytes() == trace.read_bytes()
+
+
+def steps(report):
+    return report["counters"]["step"]["count"], report["counters"]["step"]["sum"]
+
+
+def test_ocaml_5_is_followed_round_its_rings(run, domains, trace):
+    count = 800_000  # three words each, in rings of 2^20
+    _, report = run(domains, count, "exit")
+    assert report["complete"] and report["lost_events"] == 0
+    assert steps(report) == (2 * count, count * (count + 1))
+    assert report["pauses"]["count"] >= 2 * count // 2000
+    assert list(trace.parent.iterdir()) == [trace]
+
+
+def test_what_a_small_ring_loses_is_reported(run, domains):
+    _, report = run(domains, 20000, "exit", OCAMLRUNPARAM="e=8")
+    assert not report["complete"] and "lost_events" not in report
+    missing = 40000 - report["counters"].get("step", {"count": 0})["count"]
+    assert report["counters"]["overwritten_words"]["sum"] >= 3 * missing > 0
+
+
+def test_a_killed_program_leaves_all_its_events(run, domains):
+    _, report = run(domains, 100, "kill", status=-signal.SIGKILL)
+    assert not report["complete"] and steps(report) == (200, 100 * 101)
+
+
+def test_a_program_that_executes_another(run, domains):
+    _, report = run(domains, 100_000, "exec")
+    assert not report["complete"] and 200_000 < steps(report)[0] <= 400_000
+
+
+def test_chosen_rings_stay_where_they_are(run, domains, trace):
+    _, report = run(domains, 100, "exit", OCAML_RUNTIME_EVENTS_PRESERVE=1)
+    (chosen,) = trace.parent.glob("*.events")
+    chosen.unlink()
+    assert steps(report) == (200, 100 * 101)
