@@ -22,6 +22,10 @@ TMK_API_ void tmk_block_moved(const void *from, const void *to);
    NULL is ignored. */
 TMK_API_ bool tmk_block_freed(const void *address);
 
+/* A hint that `address` will soon be entered or freed. In a large heap, work between the two hides
+   the wait for the table's memory. */
+TMK_API_ void tmk_block_prefetch(const void *address);
+
 /* For hosts that record only a sample of their blocks. It follows TMK_SITE_ALLOCATE in place of
    tmk_block_allocated and TMK_ALLOCATION, for a block that stands for `weight` of its size, from 1
    to 4 million. Reports then say that they estimate, and any block may be moved or freed. */
@@ -54,6 +58,7 @@ TMK_END_C_
 #define tmk_block_allocated(...) TMK_NEVER_(tmk_block_allocated(__VA_ARGS__))
 #define tmk_block_moved(...) TMK_NEVER_(tmk_block_moved(__VA_ARGS__))
 #define tmk_block_freed(address) TMK_NEVER_VALUE_(bool, tmk_block_freed(address))
+#define tmk_block_prefetch(address) TMK_NEVER_(tmk_block_prefetch(address))
 #define tmk_blocks_overhead() TMK_NEVER_VALUE_(uint64_t, tmk_blocks_overhead())
 #define tmk_blocks_inherit(...) TMK_NEVER_(tmk_blocks_inherit(__VA_ARGS__))
 #define tmk_blocks_sweep(...) TMK_NEVER_(tmk_blocks_sweep(__VA_ARGS__))

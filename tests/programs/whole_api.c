@@ -70,6 +70,7 @@ static void profile(void) {
     tmk_block_moved(blocks, blocks + 1);
     tmk_blocks_sweep(is_live, blocks + 1);
     tmk_blocks_snapshot(NULL);
+    tmk_block_prefetch(blocks + 1);
     tmk_block_freed(blocks + 1);
     tmk_blocks_inherit(blocks, 0, 0);
     if (tmk_blocks_overhead() == 1) { /* never, or the trace would be an estimate */

@@ -107,6 +107,7 @@ void profile_allocated(const void *block, size_t size, const struct unwind_origi
         return;
     }
     size += !size; /* as operator new asks for, and valgrind counts */
+    tmk_block_prefetch(block);
     const tmk_site site = unwind_site(caller, class_of(size), size);
     if (sampler.interval) {
         TMK_BLOCK_SAMPLED(block, site, size, weight);
@@ -153,9 +154,15 @@ void profile_free(void *block, bool by_loader) {
     profile_thread.whereabouts = IN_PROFILER;
     if (by_loader)
         unwind_check_modules();
-    note_freed(block, block);
+    const bool alone = IS_ONLY_THREAD; /* so nothing can take the address meanwhile */
+    if (alone)
+        tmk_block_prefetch(block);
+    else
+        note_freed(block, block);
     profile_thread.whereabouts = IN_ALLOCATOR;
     next.free(block);
     profile_thread.whereabouts = IN_PROFILER;
+    if (alone)
+        note_freed(block, block);
     end_call(0);
 }

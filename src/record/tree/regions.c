@@ -74,14 +74,16 @@ static inline uint64_t *word_for(uint64_t address, bool make) {
     return leaf ? &leaf->words[address >> REGION_BITS & (LEVEL_SIZE - 1)] : NULL;
 }
 
+static inline struct region region_in(uint64_t *word, uint64_t bits) {
+    uint64_t *slots = (uint64_t *)(uintptr_t)(bits >> TABLE_SHIFT & ~UINT64_C(15));
+    return (struct region){word, slots, bits >> ORDER_SHIFT & 15, bits >> COUNT_SHIFT & 0x7fff};
+}
+
 static inline bool open_region(struct region *region, uint64_t *word) {
     if (!lock_word(word)) {
         return false;
     }
-    const uint64_t bits = __atomic_load_n(word, __ATOMIC_RELAXED);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): one word must hold the lock and the table */
-    uint64_t *slots = (uint64_t *)(uintptr_t)(bits >> TABLE_SHIFT & ~UINT64_C(15));
-    *region = (struct region){word, slots, bits >> ORDER_SHIFT & 15, bits >> COUNT_SHIFT & 0x7fff};
+    *region = region_in(word, __atomic_load_n(word, __ATOMIC_RELAXED));
     return true;
 }
 
@@ -199,6 +201,15 @@ enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
     region.count += 1 + large;
     close_region(&region);
     return present ? REGION_PRESENT : REGION_ABSENT;
+}
+
+/* Without the lock the table may be a stale one, which does no harm. */
+void tmk_block_prefetch(const void *address) {
+    uint64_t *word = word_for((uintptr_t)address, false);
+    const struct region region = region_in(word, word ? LOAD(*word) : 0);
+    if (region.slots) {
+        __builtin_prefetch(&region.slots[home_of(&region, key_for((uintptr_t)address))], 1);
+    }
 }
 
 enum region_result tmk_regions_take(uintptr_t address, struct block_facts *old) {
