@@ -43,8 +43,9 @@ static inline bool sampler_skips(size_t size) {
 /* How many blocks the next one stands for, or 0. Keeps errno. */
 uint32_t sampler_weigh(size_t size);
 
+/* Neighbours share a bucket, so that a program's working set needs few lines of the cache. */
 static inline _Atomic uint8_t *sampler_bucket(const void *block) {
-    return &sampler.live[((uintptr_t)block >> 4 ^ (uintptr_t)block >> 20) % SAMPLER_BUCKETS];
+    return &sampler.live[((uintptr_t)block >> 8 ^ (uintptr_t)block >> 24) % SAMPLER_BUCKETS];
 }
 
 /* Whether the block is surely not in the side table. */

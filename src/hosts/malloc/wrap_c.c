@@ -22,14 +22,16 @@ EXPORTED void *calloc(size_t count, size_t size) {
 }
 
 static inline void *reallocate(void *block, size_t size, struct unwind_origin caller) {
-    if (sampler_skipped(block) && sampler_skips(size))
-        return next.realloc(block, size);
     if (profile_begin())
         return profile_reallocate(block, size, &caller);
     return wrap_pass_through() ? next.realloc(block, size) : NULL;
 }
 
-EXPORTED void *realloc(void *block, size_t size) { return reallocate(block, size, UNWIND_CALLER); }
+EXPORTED void *realloc(void *block, size_t size) {
+    if (__builtin_expect(sampler_skipped(block) && sampler_skips(size), 1))
+        return next.realloc(block, size);
+    return reallocate(block, size, UNWIND_CALLER);
+}
 
 EXPORTED void *reallocarray(void *block, size_t count, size_t size) {
     size_t bytes;

@@ -41,7 +41,8 @@ static bool is_simple(const struct row *row) {
            (row->cfa.base == REGISTER_SP || row->cfa.base == REGISTER_BP) &&
            row->registers[REGISTER_SP].form == RECIPE_UNCHANGED && pc.form == RECIPE_AT_CFA &&
            pc.offset == -(int32_t)sizeof(uintptr_t) &&
-           (bp.form == RECIPE_UNCHANGED || (bp.form == RECIPE_AT_CFA && bp.offset < 0));
+           (bp.form == RECIPE_UNCHANGED ||
+            (bp.form == RECIPE_AT_CFA && bp.offset < 0 && bp.offset >= RULE_LEAST_BP_OFFSET));
 }
 
 static void read_rule(const struct module *module, struct rule *rule) {

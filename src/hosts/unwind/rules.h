@@ -18,12 +18,16 @@ enum rule_form {
     RULE_MISSING,   /* it has a caller, which no table leads to */
 };
 
+#define RULE_LEAST_BP_OFFSET (-512)
+
+/* Four fit in a line of the cache. */
 struct rule {
     uintptr_t pc; /* 0 in an empty slot */
-    tmk_place place;
     int32_t cfa_offset;
-    int32_t bp_offset; /* the caller's bp is saved this far from the CFA; 0 if it is unchanged */
-    enum rule_form form;
+    unsigned form : 3;
+    unsigned place : 19;
+    signed
+        bp_offset : 10; /* the caller's bp is saved this far from the CFA; 0 if it is unchanged */
 };
 
 struct rules {
