@@ -42,8 +42,10 @@ TMK_API_ void tmk_snapshot_request(void);
 /* A snapshot: begin, add every live object from any number of threads, and end when they are all
    done. Only one is open at a time. `label` may be NULL. */
 TMK_API_ void tmk_snapshot_begin(const char *label);
-#define TMK_SNAPSHOT_ADD(site, bytes)                                                              \
-    TMK_WHEN_ON_(1, tmk_site_tmk_heap, tmk_snapshot_add_(site, bytes))
+#define TMK_SNAPSHOT_ADD(site, bytes) TMK_SNAPSHOT_ADD_MANY(site, bytes, 1)
+/* Adds `blocks` objects that take `bytes` in all. */
+#define TMK_SNAPSHOT_ADD_MANY(site, bytes, blocks)                                                 \
+    TMK_WHEN_ON_(1, tmk_site_tmk_heap, tmk_snapshot_add_(site, bytes, blocks))
 TMK_API_ void tmk_snapshot_end(void);
 
 TMK_SITE_(tmk_site_tmk_heap, "heap", "heap\theap_profile\theap\nAllocations by site")

@@ -63,6 +63,7 @@ static void profile(void) {
     if (tmk_snapshot_is_due()) {
         tmk_snapshot_begin("zebra");
         TMK_SNAPSHOT_ADD(site, 1);
+        TMK_SNAPSHOT_ADD_MANY(site, 0, 0);
         tmk_snapshot_end();
     }
     TMK_SURVIVED(site, 1, true);

@@ -37,7 +37,7 @@ TMK_API_ void tmk_call_slowly_(tmk_place point, tmk_place callee, uint32_t deepe
 TMK_API_ __attribute__((cold)) void tmk_return_slowly_(void);
 TMK_API_ uint32_t tmk_allocate_slowly_(tmk_place point, uint32_t type, uint64_t bytes);
 TMK_API_ void tmk_survived_(uint32_t site, uint64_t bytes, bool promoted);
-TMK_API_ void tmk_snapshot_add_(uint32_t site, uint64_t bytes);
+TMK_API_ void tmk_snapshot_add_(uint32_t site, uint64_t bytes, uint64_t blocks);
 
 TMK_INLINE_ uint64_t tmk_key_(uint32_t node, tmk_place point, uint32_t target) {
     return (uint64_t)node << 38 | ((uint64_t)point << 19 | target);

@@ -38,13 +38,9 @@ uint64_t tallies_record_survivors(const struct tallies *tallies) {
     return bytes;
 }
 
-/* A snapshot keeps only sums, so a site's first block can carry all its bytes. */
 void tallies_record_snapshot(const struct tallies *tallies, const char *label) {
     tmk_snapshot_begin(label);
-    for (tmk_site site = 0; site < tallies->end; site++) {
-        const struct tally tally = tallies->by_site[site];
-        for (uint64_t block = 0; block < tally.blocks; block++)
-            TMK_SNAPSHOT_ADD(site, block ? 0 : tally.bytes);
-    }
+    for (tmk_site site = 0; site < tallies->end; site++)
+        TMK_SNAPSHOT_ADD_MANY(site, tallies->by_site[site].bytes, tallies->by_site[site].blocks);
     tmk_snapshot_end();
 }

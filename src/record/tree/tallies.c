@@ -134,10 +134,10 @@ void tmk_snapshot_begin(const char *label) {
     STORE(open_epoch, tmk_tree_.epoch);
 }
 
-void tmk_snapshot_add_(uint32_t site, uint64_t bytes) {
-    struct tree *tree = ready_tree();
+void tmk_snapshot_add_(uint32_t site, uint64_t bytes, uint64_t blocks) {
+    struct tree *tree = blocks ? ready_tree() : NULL;
     if (tree && LOAD(open_epoch)) {
-        add(&tree->snapshot, site, bytes, 1);
+        add(&tree->snapshot, site, bytes, blocks);
     } else if (tree) {
         tmk_misuse(MISUSE_SNAPSHOT_NOT_BEGUN);
     }
