@@ -178,9 +178,10 @@ static int record(const struct run *run) {
                 run->adapter->name);
 
     struct process process;
+    g_auto(GStrv) arguments = g_strdupv(run->program);
     struct foreign_run *foreign =
-        foreign_run_start(run->output, run->id, run->program[0], &environment);
-    const bool ran = process_run(&process, run->program, environment, &error);
+        foreign_run_start(run->output, run->id, run->program[0], &environment, &arguments);
+    const bool ran = process_run(&process, arguments, environment, &error);
     g_autoptr(GPtrArray) foreign_files = foreign_run_finish(foreign);
     if (ran)
         conclude(run, process.pid, foreign_files, obstacle);

@@ -1,5 +1,6 @@
 #include "cli/run_foreign.h"
 
+#include "cli/run_ghc.h"
 #include "cli/run_mps.h"
 #include "cli/run_ocaml.h"
 
@@ -15,6 +16,7 @@ static const struct foreign_runtime runtimes[] = {
     {run_mps_prepare, NULL},
     {run_eventlog_prepare, run_eventlog_finish},
     {run_rings_prepare, run_rings_finish},
+    {run_ghc_prepare, NULL},
 };
 
 struct adopted_file {
@@ -29,7 +31,7 @@ static struct stat status_of(const char *path) {
 }
 
 struct foreign_run *foreign_run_start(const char *output, uint64_t id, const char *program,
-                                      char ***environment) {
+                                      char ***environment, char ***arguments) {
     g_autofree char *parent = g_path_get_dirname(output);
     g_autofree char *current = g_get_current_dir();
     g_autofree char *name = g_strdup_printf("tickmark-%016" PRIx64, id);
@@ -37,6 +39,7 @@ struct foreign_run *foreign_run_start(const char *output, uint64_t id, const cha
     *run = (struct foreign_run){
         .program = program,
         .environment = environment,
+        .arguments = arguments,
         .stem = g_build_filename(g_path_is_absolute(parent) ? "/" : current, parent, name, NULL),
         .adopted = g_array_new(FALSE, FALSE, sizeof(struct adopted_file)),
         .states = g_new0(void *, G_N_ELEMENTS(runtimes)),

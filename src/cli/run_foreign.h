@@ -8,6 +8,7 @@
 struct foreign_run {
     const char *program; /* as it was typed */
     char ***environment; /* the program's, which a runtime may change */
+    char ***arguments;   /* likewise, starting with its name */
     /* An absolute path beside the output, unique to the run. Every regular file whose path starts
        with it, and is not empty, is a trace of the run. */
     char *stem;
@@ -26,7 +27,7 @@ struct foreign_runtime {
 };
 
 struct foreign_run *foreign_run_start(const char *output, uint64_t id, const char *program,
-                                      char ***environment);
+                                      char ***environment, char ***arguments);
 
 /* For `prepare`: names a file that the user chose. It stays where it is, and if the program writes
    it, a copy is a trace of the run. */

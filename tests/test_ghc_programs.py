@@ -1,0 +1,102 @@
+"""Programs built by GHC, held against their runtime's own statistics."""
+
+import ast
+import shutil
+import subprocess
+from functools import cache
+
+import pytest
+from conftest import ROOT, TIMEOUT
+
+pytestmark = pytest.mark.skipif(not shutil.which("ghc"), reason="ghc is not installed")
+
+STATISTICS = ["-tstatistics", "--machine-readable"]
+
+
+@pytest.fixture(scope="module")
+def haskell(tmp_path_factory):
+    """haskell(*flags) builds the program."""
+
+    @cache
+    def build(*flags):
+        folder = tmp_path_factory.mktemp("haskell")
+        source = ROOT / "tests" / "programs" / "Grow.hs"
+        command = ["ghc", "-v0", *flags, "-outputdir", folder, source, "-o", folder / "grow"]
+        subprocess.run(command, check=True, timeout=TIMEOUT)
+        return folder / "grow"
+
+    return build
+
+
+@pytest.fixture
+def run(tickmark, trace):
+    """Records a program, and gives its lines of output and what tickmark said."""
+
+    def record(*command, **settings):
+        result = tickmark("run", "-o", trace, "--", *command, env=settings, cwd=trace.parent)
+        assert result.returncode == 3, result.stderr
+        return result.stdout.splitlines(), result.stderr
+
+    return record
+
+
+def test_run_records_what_the_runtime_counts(haskell, run, tickmark, trace):
+    program = haskell("-eventlog", "-rtsopts")
+    output, summary = run(program, "a", "+RTS", "-hT", "-i0", *STATISTICS, "-RTS", "--", "b")
+    assert output == ['["a","--","b"]', "Nothing"] and "gc_gen1" in summary
+    folder = trace.parent
+    assert {path.name for path in folder.iterdir()} == {trace.name, "grow.hp", "statistics"}
+
+    own = dict(ast.literal_eval((folder / "statistics").read_text().split("\n", 1)[1].strip()))
+    found = tickmark.report(trace)
+    assert found["complete"] and "warnings" not in found
+    assert found["collections"] == found["pauses"]["count"] == int(own["num_GCs"])
+    for key in "allocated_bytes", "copied_bytes", "max_live_bytes":
+        assert found[key] == int(own[key])
+    paused = float(own["gen_0_wall_seconds"]) + float(own["gen_1_wall_seconds"])
+    assert found["pauses"]["total_ns"] == pytest.approx(paused * 1e9, abs=2000)
+    assert found["labels"] == ["length 50000", "start"]
+
+    profile = tickmark.report(folder / "grow.hp")
+    sizes = [[each["live_bytes"] for each in report["snapshots"]] for report in (found, profile)]
+    assert profile["complete"] and sizes[0] == sizes[1] and max(sizes[0]) > 50000 * 24
+
+
+def test_run_keeps_the_users_own_log(haskell, run, tickmark, trace):
+    program = haskell("-eventlog", "-rtsopts")
+    run(program, "+RTS", "-l-au")
+    assert trace.read_bytes() == (trace.parent / "grow.eventlog").read_bytes()
+    assert "collections" not in tickmark.report(trace)
+    run("env", program, GHCRTS="-l -olmine")
+    assert trace.read_bytes() == (trace.parent / "mine").read_bytes()
+
+
+def test_run_records_a_stripped_program(haskell, run, tickmark, trace):
+    stripped = trace.parent / "stripped"
+    subprocess.run(["strip", haskell("-eventlog", "-rtsopts"), "-o", stripped], check=True)
+    output, _ = run(stripped, GHCRTS="-A64k")
+    assert output[1].startswith('Just "-A64k -l ')
+    assert tickmark.report(trace)["collections"] > 20
+
+
+def test_run_records_a_program_with_a_shared_runtime(haskell, run, tickmark, trace):
+    run(haskell("-eventlog", "-dynamic"))
+    assert "start" in tickmark.report(trace)["labels"]
+
+
+def test_run_spares_a_program_that_takes_no_options(haskell, run):
+    output, summary = run(haskell("-eventlog", "-dynamic", "-rtsopts=none"))
+    assert output == ["[]", "Nothing"] and "link it with -rtsopts" in summary
+
+
+def test_run_spares_a_program_without_the_eventlog(haskell, run):
+    output, _ = run(haskell("-dynamic"))
+    assert output == ["[]", "Nothing"]
+
+
+def test_ticky_counts_calls(haskell, tickmark, tmp_path):
+    program = haskell("-ticky", "-rtsopts", "-dynamic")
+    subprocess.run([program, "+RTS", "-r"], cwd=tmp_path, capture_output=True, timeout=TIMEOUT)
+    found = tickmark.report(tmp_path / "grow.ticky")
+    assert found["complete"] and "warnings" not in found
+    assert [count for name, count in found["calls"].items() if "step{" in name] == [50000]
