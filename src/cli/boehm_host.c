@@ -32,22 +32,8 @@ static int open_program(const char *program) {
     return path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
 }
 
-/* Opens the interpreter of a script, or else the program itself. */
-static int open_executable(const char *program) {
-    const int file = open_program(program);
-    char line[256] = "";
-    if (file < 0 || pread(file, line, sizeof line - 1, 0) < 0)
-        return file;
-    g_auto(GStrv) words = g_regex_split_simple("^#![ \t]*(?:\\S*/env[ \t]+(?:-S[ \t]*)?)?(\\S+)",
-                                               line, G_REGEX_RAW, 0);
-    if (g_strv_length(words) < 2)
-        return file;
-    close(file);
-    return open_program(words[1]);
-}
-
 bool is_boehm_host(const char *program) {
-    const int file = open_executable(program);
+    const int file = open_program(program);
     if (file < 0)
         return false;
     elf_version(EV_CURRENT);

@@ -3,5 +3,5 @@
 
 #include <stdbool.h>
 
-/* Whether `program`, or the interpreter that it names, links to libgc or to a runtime on it. */
+/* Whether `program` links to libgc or to a runtime on it. */
 bool is_boehm_host(const char *program);

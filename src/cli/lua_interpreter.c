@@ -32,12 +32,5 @@ static bool is_executable_of_lua(const GString *bytes) {
 
 bool is_lua_interpreter(const char *program) {
     g_autoptr(GString) bytes = beginning_of(program);
-    g_autofree char *line = g_strndup(bytes->str, MIN(strcspn(bytes->str, "\n"), PATH_MAX));
-    g_auto(GStrv) words = g_regex_split_simple("^#![ \t]*(?:\\S*/env[ \t]+(?:-S[ \t]*)?)?(\\S+)",
-                                               line, G_REGEX_RAW, 0);
-    if (g_strv_length(words) < 2) {
-        return is_executable_of_lua(bytes);
-    }
-    g_autoptr(GString) interpreter = beginning_of(words[1]);
-    return is_executable_of_lua(interpreter);
+    return is_executable_of_lua(bytes);
 }

@@ -3,5 +3,5 @@
 
 #include <stdbool.h>
 
-/* Whether `program` is the stand-alone interpreter of Lua 5.4, or a script that names it. */
+/* Whether `program` is the stand-alone interpreter of Lua 5.4. */
 bool is_lua_interpreter(const char *program);

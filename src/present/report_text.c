@@ -208,7 +208,7 @@ static void print_heap(const struct collections *collections, FILE *out) {
     add_flow(lines, "promoted", collections->promoted_bytes, flow_rate(&collections->promotion));
     add_flow(lines, "copied", collections->copied_bytes, FIGURE_UNKNOWN);
     if (lines->len) {
-        print_heading(out, "Heap");
+        print_heading(out, "Heap, up to the last collection");
         fputs(lines->str, out);
     }
 }
