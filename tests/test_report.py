@@ -128,7 +128,7 @@ def test_text_has_every_section(trace, tickmark):
         r"^  seg_alloc +100 +99\.0%$",
         r"^  Lost events: 0",
         r"^  Paused for \d",
-        r"^  tickmark's time: ",
+        r"^  Recorder's time: ",
     ]:
         assert re.search(pattern, result.stdout, re.MULTILINE), pattern
 

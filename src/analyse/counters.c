@@ -15,8 +15,18 @@ static long double number_of(union value value, enum field_type type) {
     }
 }
 
-void counters_add_sample(struct name_table *counters, const struct record *record) {
-    struct counter_row *row = name_table_row(counters, record->type);
+static void end_run(struct counter_row *row) {
+    if (row->run.type) {
+        row->sum += (long double)row->run.sum;
+        row->min = MIN(row->min, (long double)row->run.min);
+        row->max = MAX(row->max, (long double)row->run.max);
+        row->last = (long double)row->run.last;
+        row->run.type = NULL;
+    }
+}
+
+void counters_start_run(struct counter_row *row, const struct record *record) {
+    end_run(row);
     enum field_type unit = record->type->fields[0].type;
     long double value = number_of(record->values[0], unit);
     if (!row->samples++) {
@@ -33,6 +43,10 @@ void counters_add_sample(struct name_table *counters, const struct record *recor
     }
     row->sum += value;
     row->last = value;
+    if (unit != FIELD_REAL && unit != FIELD_SIGNED) {
+        const uint64_t number = record->values[0].number;
+        row->run = (struct sample_run){record->type, 0, number, number, number};
+    }
 }
 
 static int compare_rows(const void *left_pointer, const void *right_pointer) {
@@ -42,6 +56,9 @@ static int compare_rows(const void *left_pointer, const void *right_pointer) {
 }
 
 void counters_finish(struct name_table *counters, const struct trace *trace) {
+    for (uint32_t index = 0; index < counters->rows->len; index++) {
+        end_run(counters->rows->pdata[index]);
+    }
     for (uint32_t index = 0; index < trace->counters->len; index++) {
         const struct counter *counter = &g_array_index(trace->counters, struct counter, index);
         if (counter_was_counting(counter) && counter->total != FIGURE_UNKNOWN) {

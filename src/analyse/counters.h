@@ -4,6 +4,15 @@
 #include "analyse/name_table.h"
 #include "model/trace.h"
 
+/* Unsigned samples of one type in a row, which integers add up far sooner than long doubles do. */
+struct sample_run {
+    const struct record_type *type; /* or NULL */
+    uint64_t sum;
+    uint64_t min;
+    uint64_t max;
+    uint64_t last;
+};
+
 /* On x86-64 and AArch64 a long double holds any 64-bit integer, signed or not, and any double. */
 struct counter_row {
     const char *name;
@@ -15,10 +24,24 @@ struct counter_row {
     long double min;
     long double max;
     long double last;
+    struct sample_run run; /* not yet in the four figures above */
 };
 
+void counters_start_run(struct counter_row *row, const struct record *record);
+
 /* `counters` is a table of struct counter_row. */
-void counters_add_sample(struct name_table *counters, const struct record *record);
+static inline void counters_add_sample(struct name_table *counters, const struct record *record) {
+    struct counter_row *row = name_table_row(counters, record->type);
+    struct sample_run *run = &row->run;
+    const uint64_t value = record->values[0].number;
+    if (G_UNLIKELY(run->type != record->type || run->sum + value < value)) {
+        counters_start_run(row, record);
+        return;
+    }
+    row->samples++;
+    *run = (struct sample_run){run->type, run->sum + value, MIN(run->min, value),
+                               MAX(run->max, value), value};
+}
 
 /* A counter that was switched off was not counting, so its zero says nothing. */
 static inline bool counter_was_counting(const struct counter *counter) {

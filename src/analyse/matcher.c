@@ -120,7 +120,8 @@ static void count_lone_end(struct matcher *matcher, const struct record *record,
     }
 }
 
-static void complete_innermost(struct matcher *matcher, struct stack *stack, uint64_t time_ns) {
+static inline void complete_innermost(struct matcher *matcher, struct stack *stack,
+                                      uint64_t time_ns) {
     struct span *span = &stack->spans[--stack->depth];
     if (stack->depth) {
         span[-1].children_ns += time_ns - span->begin_ns;
@@ -325,6 +326,12 @@ void matcher_add(struct matcher *matcher, const struct record *record) {
     default:
         break;
     }
+}
+
+struct span *matcher_parent_for_leaves(struct matcher *matcher, uint32_t thread) {
+    struct stack *stack = stack_of(matcher, thread);
+    const bool has_room = stack->depth && stack->depth < PHASE_DEPTH_LIMIT && !stack->excess;
+    return has_room ? &stack->spans[stack->depth - 1] : NULL;
 }
 
 struct phases_left_out matcher_finish(struct matcher *matcher) {

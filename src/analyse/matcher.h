@@ -42,5 +42,10 @@ void matcher_free(struct matcher *matcher);
 /* Takes every record in order, or at least those of phases, gaps and changes of recording. */
 void matcher_add(struct matcher *matcher, const struct record *record);
 
+/* A plain phase whose end directly follows its beginning need not pass through the matcher, if its
+   time is added to the children of the span that this returns. NULL if it must. The span lasts
+   until the next record is added. */
+struct span *matcher_parent_for_leaves(struct matcher *matcher, uint32_t thread);
+
 /* Gives up on the phases that are still open. */
 struct phases_left_out matcher_finish(struct matcher *matcher);

@@ -44,9 +44,8 @@ void pauses_clear(struct pauses *pauses) {
     g_ptr_array_unref(pauses->open);
 }
 
-/* The state of the thread's pause that has `depth` pauses around it. Those follow one another in
-   memory, outermost first. */
-static struct open_pause *open_pause_at(struct pauses *pauses, uint32_t thread, uint32_t depth) {
+__attribute__((noinline)) static struct open_pause *
+add_open_pause(struct pauses *pauses, uint32_t thread, uint32_t depth) {
     if (thread >= pauses->open->len) {
         g_ptr_array_set_size(pauses->open, (int)thread + 1);
     }
@@ -61,7 +60,18 @@ static struct open_pause *open_pause_at(struct pauses *pauses, uint32_t thread, 
     return &g_array_index(levels, struct open_pause, depth);
 }
 
-static void add_part(struct open_pause *open, const char *name, uint64_t duration_ns) {
+/* The state of the thread's pause that has `depth` pauses around it. Those follow one another in
+   memory, outermost first. */
+static inline struct open_pause *open_pause_at(struct pauses *pauses, uint32_t thread,
+                                               uint32_t depth) {
+    const GArray *levels = thread < pauses->open->len ? pauses->open->pdata[thread] : NULL;
+    return levels && depth < levels->len ? &g_array_index(levels, struct open_pause, depth)
+                                         : add_open_pause(pauses, thread, depth);
+}
+
+void pauses_add_part(struct pauses *pauses, const struct span *pause, const char *name,
+                     uint64_t duration_ns) {
+    struct open_pause *open = open_pause_at(pauses, pause->thread, pause->pause_depth);
     for (uint32_t index = 0; index < open->part_count; index++) {
         if (open->parts[index].name == name) {
             open->parts[index].total_ns += duration_ns;
@@ -133,8 +143,7 @@ static void add_pause(struct pause_set *set, const struct span *span, const char
     add_to_longest(set, &pause);
 }
 
-static void end_pause(struct pauses *pauses, const struct span *span, const char *name,
-                      bool counts) {
+void pauses_end(struct pauses *pauses, const struct span *span, const char *name, bool counts) {
     struct open_pause *open = open_pause_at(pauses, span->thread, span->pause_depth);
     struct pause_set *outer = span->pause_depth ? &open[-1].inner : &pauses->all;
     uint64_t count_before = outer->durations.count;
@@ -158,14 +167,4 @@ static void end_pause(struct pauses *pauses, const struct span *span, const char
     }
     open->part_count = 0;
     open->too_many_parts = false;
-}
-
-void pauses_add(struct pauses *pauses, const struct span *span, const char *name, bool counts) {
-    if (counts && span->parent && span->parent->type->phase == PHASE_PAUSE) {
-        add_part(open_pause_at(pauses, span->thread, span->pause_depth - 1), name,
-                 span->end_ns - span->begin_ns);
-    }
-    if (span->type->phase == PHASE_PAUSE) {
-        end_pause(pauses, span, name, counts);
-    }
 }

@@ -37,6 +37,18 @@ struct pauses {
 void pauses_init(struct pauses *pauses, const struct trace *trace);
 void pauses_clear(struct pauses *pauses);
 
+void pauses_add_part(struct pauses *pauses, const struct span *pause, const char *name,
+                     uint64_t duration_ns);
+void pauses_end(struct pauses *pauses, const struct span *span, const char *name, bool counts);
+
 /* Takes every span, and whether it counts. `name` is its type's name, must outlive `pauses`, and is
    the same pointer for equal names. */
-void pauses_add(struct pauses *pauses, const struct span *span, const char *name, bool counts);
+static inline void pauses_add(struct pauses *pauses, const struct span *span, const char *name,
+                              bool counts) {
+    if (counts && span->parent && span->parent->type->phase == PHASE_PAUSE) {
+        pauses_add_part(pauses, span->parent, name, span->end_ns - span->begin_ns);
+    }
+    if (span->type->phase == PHASE_PAUSE) {
+        pauses_end(pauses, span, name, counts);
+    }
+}

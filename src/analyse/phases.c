@@ -1,9 +1,5 @@
 #include "analyse/phases.h"
 
-#include "model/figure.h"
-
-enum { ROOT = 0, NO_NODE = PHASE_TREE_LIMIT + 1 };
-
 /* Names are compared as pointers, since each belongs to one row. */
 static unsigned hash_place(const void *key) {
     const struct phase_node *node = key;
@@ -46,58 +42,23 @@ void phases_clear(struct phases *phases) {
     g_hash_table_unref(phases->node_by_place);
 }
 
-__attribute__((noinline)) static uint32_t find_node(struct phases *phases, uint32_t parent_index,
-                                                    const char *name, enum phase_style style) {
+uint32_t phases_find_node(struct phases *phases, uint32_t parent_index, const char *name,
+                          enum phase_style style) {
     struct phase_node place = {.name = name, .parent = parent_index, .style = style};
     uint32_t index = GPOINTER_TO_UINT(g_hash_table_lookup(phases->node_by_place, &place));
-    if (index != ROOT) {
+    if (index != PHASE_ROOT) {
         return index;
     }
     index = phases->nodes->len;
-    if (index == NO_NODE) {
-        return NO_NODE;
+    if (index == PHASE_NO_NODE) {
+        return PHASE_NO_NODE;
     }
     struct phase_node *parent = phases->nodes->pdata[parent_index];
-    place.depth = parent_index == ROOT ? 0 : parent->depth + 1;
+    place.depth = parent_index == PHASE_ROOT ? 0 : parent->depth + 1;
     struct phase_node *node = add_node(phases, place);
     g_ptr_array_add(parent->children, node);
     g_hash_table_insert(phases->node_by_place, node, GUINT_TO_POINTER(index));
     return index;
-}
-
-uint32_t phases_begin(struct phases *phases, const struct span *span) {
-    struct phase_row *row = name_table_row(&phases->by_name, span->type);
-    uint32_t parent = span->parent ? span->parent->tag : ROOT;
-    if (row->cached_node == ROOT || row->cached_parent != parent) {
-        row->cached_parent = parent;
-        row->cached_node = find_node(phases, parent, row->name, span->type->phase);
-    }
-    return row->cached_node;
-}
-
-static inline void add_times(struct phase_times *times, uint64_t total_ns, uint64_t self_ns) {
-    bool self_known = times->self_ns != FIGURE_UNKNOWN && self_ns != FIGURE_UNKNOWN;
-    times->count++;
-    times->total_ns = saturating_add(times->total_ns, total_ns);
-    times->self_ns = self_known ? saturating_add(times->self_ns, self_ns) : FIGURE_UNKNOWN;
-    times->max_ns = MAX(times->max_ns, total_ns);
-}
-
-void phases_add(struct phases *phases, const struct span *span) {
-    uint64_t total_ns = span->end_ns - span->begin_ns;
-    bool inside_known = span->begin_ns >= phases->trace->phases_from_ns;
-    uint64_t self_ns = inside_known ? total_ns - span->children_ns : FIGURE_UNKNOWN;
-    struct phase_row *row = name_table_row(&phases->by_name, span->type);
-    add_times(&row->times, total_ns, self_ns);
-    if (span->type->phase == PHASE_STOPPING) {
-        add_times(&phases->stopping, total_ns, self_ns);
-    }
-    if (span->tag == NO_NODE) {
-        phases->outside_tree++;
-    } else {
-        struct phase_node *node = phases->nodes->pdata[span->tag];
-        add_times(&node->times, total_ns, self_ns);
-    }
 }
 
 static int compare_rows(const void *left_pointer, const void *right_pointer) {
@@ -124,17 +85,26 @@ static void push_children(GPtrArray *pending, struct phase_node *node) {
     }
 }
 
+static void add_nodes_to_rows(struct phases *phases) {
+    for (uint32_t index = PHASE_ROOT + 1; index < phases->nodes->len; index++) {
+        const struct phase_node *node = phases->nodes->pdata[index];
+        struct phase_row *row = g_hash_table_lookup(phases->by_name.by_name, node->name);
+        phase_times_merge(&row->times, node->times);
+    }
+}
+
 void phases_finish(struct phases *phases) {
+    add_nodes_to_rows(phases);
     name_table_sort(&phases->by_name, compare_rows);
     /* A node always comes after its parent. */
-    for (uint32_t index = phases->nodes->len - 1; index > ROOT; index--) {
+    for (uint32_t index = phases->nodes->len - 1; index > PHASE_ROOT; index--) {
         struct phase_node *node = phases->nodes->pdata[index];
         struct phase_node *parent = phases->nodes->pdata[node->parent];
         node->occupied |= node->times.count > 0;
         parent->occupied |= node->occupied;
     }
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    push_children(pending, phases->nodes->pdata[ROOT]);
+    push_children(pending, phases->nodes->pdata[PHASE_ROOT]);
     while (pending->len) {
         struct phase_node *node = g_ptr_array_steal_index(pending, pending->len - 1);
         g_ptr_array_add(phases->tree, node);

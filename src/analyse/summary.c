@@ -101,13 +101,8 @@ static void add_change_of_recording(struct summary *summary, const struct record
 
 static void add_record(struct summary *summary, const struct record *record) {
     switch (record->role) {
-    case ROLE_BEGIN:
     case ROLE_NEXT:
-    case ROLE_END:
         matcher_add(summary->matcher, record);
-        break;
-    case ROLE_GAUGE:
-        counters_add_sample(&summary->counters, record);
         break;
     case ROLE_COLLECTION:
         collections_add(&summary->collections, record);
@@ -138,9 +133,54 @@ static void add_record(struct summary *summary, const struct record *record) {
     }
 }
 
+/* Most phases have nothing inside them. */
+static bool begins_leaf(const struct record *record, const struct record *end) {
+    return record->role == ROLE_BEGIN && record + 1 < end && record[1].role == ROLE_END &&
+           record[1].type == record->type && record[1].thread == record->thread &&
+           record->type->phase == PHASE_PLAIN;
+}
+
+static inline void add_leaf(struct summary *summary, struct span *parent,
+                            const struct record *record) {
+    struct span span = {.type = record->type,
+                        .parent = parent,
+                        .begin_ns = record->time_ns,
+                        .end_ns = record[1].time_ns};
+    const struct phase_row *row = name_table_row(&summary->phases.by_name, span.type);
+    span.tag = phases_begin(&summary->phases, &span);
+    parent->children_ns += span.end_ns - span.begin_ns;
+    if (span.begin_ns >= summary->trace->phases_from_ns) {
+        phases_add(&summary->phases, &span);
+        if (parent->type->phase == PHASE_PAUSE) {
+            pauses_add_part(&summary->pauses, parent, row->name, span.end_ns - span.begin_ns);
+        }
+    }
+}
+
 void summary_add(struct summary *summary, const struct record *batch, size_t count) {
-    for (size_t index = 0; index < count; index++) {
-        add_record(summary, &batch[index]);
+    enum { PREFETCH_BYTES = 1024 }; /* another processor may have written the batch */
+    struct span *parent = NULL;
+    for (const struct record *record = batch, *end = batch + count; record < end; record++) {
+        __builtin_prefetch(record + MIN(end - record, PREFETCH_BYTES / (ptrdiff_t)sizeof *record));
+        if (record->role == ROLE_GAUGE) {
+            counters_add_sample(&summary->counters, record);
+            continue;
+        }
+        if (begins_leaf(record, end)) {
+            if (!parent || parent->thread != record->thread) {
+                parent = matcher_parent_for_leaves(summary->matcher, record->thread);
+            }
+            if (parent) {
+                add_leaf(summary, parent, record++);
+                continue;
+            }
+        }
+        parent = NULL;
+        if (record->role == ROLE_BEGIN || record->role == ROLE_END) {
+            matcher_add(summary->matcher, record);
+        } else {
+            add_record(summary, record);
+        }
     }
     if (count) {
         summary->duration_ns = batch[count - 1].time_ns;

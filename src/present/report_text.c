@@ -365,7 +365,7 @@ static void print_recording(const struct summary *summary, FILE *out) {
     if (trace->writer_ns) {
         g_string_append_printf(own, ", %s on its own", units_duration(trace->writer_ns).text);
     }
-    layout_paragraph(out, INDENT, INDENT, "tickmark's time: %s.", own->str);
+    layout_paragraph(out, INDENT, INDENT, "Recorder's time: %s.", own->str);
 }
 
 void report_print_text(const struct summary *summary, FILE *out) {

@@ -4,13 +4,14 @@
 #include "model/trace.h"
 
 /* One record of a file becomes at most BATCH_SLACK of the model's, with two values each. */
-enum { BATCH_SIZE = 512, BATCH_SLACK = 32 };
+enum { BATCH_SIZE = 4096, BATCH_SLACK = 32 };
 
 struct batch {
     struct record records[BATCH_SIZE + BATCH_SLACK];
     union value values[2 * (BATCH_SIZE + BATCH_SLACK)];
     size_t count;
     size_t values_used;
+    uint64_t bytes_read; /* for showing progress */
 };
 
 static inline void batch_empty(struct batch *batch) { batch->count = batch->values_used = 0; }

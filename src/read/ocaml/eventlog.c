@@ -6,6 +6,7 @@
 #include "read/ocaml/batch.h"
 #include "read/ocaml/eventlog_names.h"
 #include "read/ocaml/nesting.h"
+#include "read/ocaml/read_ahead.h"
 
 #include <inttypes.h>
 
@@ -13,6 +14,7 @@
 
 enum { FILE_HEADER_SIZE = 8, VERSION_AT = 4, STREAM_AT = 6, PID_AT = 8, KIND_AT = 12 };
 enum { PAYLOAD_AT = 16, ID_AT = 24, LOOKAHEAD = 64, BUFFER_SIZE = 128 * 1024 };
+enum { LONG_FILE_SIZE = 1 << 20 };
 
 static const uint8_t record_sizes[KIND_COUNT] = {18, 18, 26, 25, 24};
 
@@ -21,8 +23,13 @@ struct eventlog {
     struct input *input;
     struct read_options options;
     bool swapped;
-    bool stopped;
     bool finished;
+    uint32_t pid;
+    struct read_ahead *ahead;
+
+    /* What changes below belongs to the thread that reads ahead, until it has ended. */
+    const char *stopped; /* why, or NULL */
+    uint64_t counts[KIND_COUNT];
 
     uint64_t buffer_offset; /* in the file */
     size_t position;
@@ -42,8 +49,9 @@ struct eventlog {
     const struct record_type *counters[EVENTLOG_COUNTER_COUNT];
     const struct record_type *recording;
 
-    struct batch batch;
-    uint8_t buffer[BUFFER_SIZE];
+    struct batch *batch;
+    uint8_t
+        buffer[BUFFER_SIZE + LOOKAHEAD]; /* fields are loaded before the record is known whole */
 };
 
 static inline uint16_t load16(const uint8_t *bytes, bool swapped) {
@@ -73,22 +81,11 @@ static void refill(struct eventlog *log) {
     log->buffer_offset += log->position;
     log->position = 0;
     log->filled = input_read(log->input, log->buffer_offset, log->buffer, BUFFER_SIZE);
-    log->trace->bytes_read = log->buffer_offset;
-    if (log->options.on_progress) {
-        log->options.on_progress(log->options.context, log->trace);
-    }
-}
-
-__attribute__((cold)) static void stop(struct eventlog *log, const char *cause) {
-    const uint64_t offset = log->buffer_offset + log->position;
-    trace_warn(log->trace, "Reading stopped at byte %" PRIu64 " of %" PRIu64 ": %s.", offset,
-               log->input->size, log->input->failure ? g_strerror(log->input->failure) : cause);
-    log->stopped = true;
 }
 
 static inline union value *add(struct eventlog *log, enum role role,
                                const struct record_type *type) {
-    return batch_add(&log->batch, role, type, log->time_ns, 0);
+    return batch_add(log->batch, role, type, log->time_ns, 0);
 }
 
 /* No record marks a pause. But pausing writes the buffer without emptying it, so the next write
@@ -99,26 +96,6 @@ static void set_paused(struct eventlog *log, bool paused) {
         log->nesting.depth = 0;
         union value *values = add(log, ROLE_RECORDING, log->recording);
         values[RECORDING_RUNNING].number = values[RECORDING_PHASES].number = !paused;
-    }
-}
-
-static inline void add_step(struct eventlog *log, bool entry, uint16_t phase) {
-    if (phase >= EVENTLOG_PHASE_COUNT) {
-        log->unknown++;
-    } else if (!entry) {
-        add(log, ROLE_END, nesting_end(&log->nesting, phase, &log->phases[phase]));
-    } else if (log->nesting.depth < NESTING_LIMIT) {
-        add(log, ROLE_BEGIN, nesting_begin(&log->nesting, phase, &log->phases[phase]));
-    } else {
-        stop(log, "phases nest more than 256 deep");
-    }
-}
-
-static inline void add_counter(struct eventlog *log, uint16_t counter, uint64_t value) {
-    if (counter < EVENTLOG_COUNTER_COUNT) {
-        add(log, ROLE_GAUGE, log->counters[counter])->number = value;
-    } else {
-        log->unknown++;
     }
 }
 
@@ -148,51 +125,123 @@ static void add_flush(struct eventlog *log, const uint8_t *record) {
     add(log, ROLE_OVERHEAD, log->kinds[KIND_FLUSH])->number = duration_ns;
 }
 
-static inline void add_record(struct eventlog *log, const uint8_t *record, uint32_t kind) {
+/* Reads on while records are phases and counters with nothing odd about them, as nearly all are.
+   The state is in locals, for stores to the batch could alias it. */
+__attribute__((always_inline)) static inline void read_usual(struct eventlog *log, bool swapped) {
+    struct batch *batch = log->batch;
+    struct record *out = batch->records + batch->count;
+    union value *values = batch->values + batch->values_used;
+    const uint8_t *record = log->buffer + log->position;
+    const uint8_t *end = log->buffer + log->filled;
+    const uint32_t pid = log->pid;
+    uint64_t time_ns = log->time_ns;
+    for (; out < batch->records + BATCH_SIZE; out++) {
+        const uint64_t next_ns = load64(record, swapped);
+        const uint32_t kind = load32(record + KIND_AT, swapped);
+        const uint16_t phase = load16(record + PAYLOAD_AT, swapped);
+        const uint16_t counter = load16(record + ID_AT, swapped);
+        const bool is_step =
+            phase < EVENTLOG_PHASE_COUNT && end - record >= record_sizes[KIND_EXIT];
+        if (next_ns < time_ns || load32(record + PID_AT, swapped) != pid) {
+            break;
+        }
+        if (kind == KIND_ENTRY && is_step && log->nesting.depth < NESTING_LIMIT) {
+            *out =
+                (struct record){next_ns, nesting_begin(&log->nesting, phase, &log->phases[phase]),
+                                values, 0, ROLE_BEGIN};
+            log->counts[KIND_ENTRY]++;
+            record += record_sizes[KIND_ENTRY];
+        } else if (kind == KIND_EXIT && is_step) {
+            *out = (struct record){next_ns, nesting_end(&log->nesting, phase, &log->phases[phase]),
+                                   values, 0, ROLE_END};
+            log->counts[KIND_EXIT]++;
+            record += record_sizes[KIND_EXIT];
+        } else if (kind == KIND_COUNTER && counter < EVENTLOG_COUNTER_COUNT &&
+                   end - record >= record_sizes[KIND_COUNTER]) {
+            *out = (struct record){next_ns, log->counters[counter], values, 0, ROLE_GAUGE};
+            values++->number = load64(record + PAYLOAD_AT, swapped);
+            log->counts[KIND_COUNTER]++;
+            record += record_sizes[KIND_COUNTER];
+        } else {
+            break;
+        }
+        time_ns = next_ns;
+    }
+    log->time_ns = time_ns;
+    log->position = (size_t)(record - log->buffer);
+    batch->count = (size_t)(out - batch->records);
+    batch->values_used = (size_t)(values - batch->values);
+}
+
+static bool is_unknown(const uint8_t *record, uint32_t kind, bool swapped) {
+    return kind == KIND_COUNTER ? load16(record + ID_AT, swapped) >= EVENTLOG_COUNTER_COUNT
+                                : load16(record + PAYLOAD_AT, swapped) >= EVENTLOG_PHASE_COUNT;
+}
+
+static void read_whole_record(struct eventlog *log, uint8_t *record, uint32_t kind) {
     const bool swapped = log->swapped;
     const uint64_t time_ns = load64(record, swapped);
     log->ends_in_flush = kind == KIND_FLUSH;
-    if (G_UNLIKELY(time_ns < log->flush_ns) && kind != KIND_FLUSH) {
+    if (time_ns < log->flush_ns && kind != KIND_FLUSH) {
         set_paused(log, true);
+        log->position += record_sizes[kind];
         return;
     }
-    log->disordered += time_ns < log->time_ns;
+    if (time_ns < log->time_ns) {
+        const uint64_t stamp = swapped ? __builtin_bswap64(log->time_ns) : log->time_ns;
+        memcpy(record, &stamp, sizeof stamp);
+        log->disordered++;
+    }
     log->time_ns = MAX(log->time_ns, time_ns);
-    if (G_UNLIKELY(log->paused) && kind != KIND_FLUSH) {
+    if (kind != KIND_FLUSH) {
         set_paused(log, false);
     }
-    log->kinds[kind]->event_count++;
-    if (kind <= KIND_EXIT) {
-        add_step(log, kind == KIND_ENTRY, load16(record + PAYLOAD_AT, swapped));
-    } else if (kind == KIND_COUNTER) {
-        add_counter(log, load16(record + ID_AT, swapped), load64(record + PAYLOAD_AT, swapped));
+    if (kind == KIND_FLUSH) {
+        add_flush(log, record);
     } else if (kind == KIND_ALLOC) {
         add_allocations(log, record[ID_AT], load64(record + PAYLOAD_AT, swapped));
+    } else if (is_unknown(record, kind, swapped)) {
+        log->unknown++;
+    } else if (kind == KIND_ENTRY && log->nesting.depth == NESTING_LIMIT) {
+        log->stopped = "phases nest more than 256 deep";
+        return;
     } else {
-        add_flush(log, record);
+        swapped ? read_usual(log, true) : read_usual(log, false);
+        return;
     }
+    log->counts[kind]++;
+    log->position += record_sizes[kind];
 }
 
 /* Returns false at the end of the file. */
-static inline bool read_record(struct eventlog *log) {
-    if (G_UNLIKELY(log->filled - log->position < LOOKAHEAD)) {
+static bool read_records(struct eventlog *log) {
+    if (log->filled - log->position < LOOKAHEAD) {
         refill(log);
     }
     const size_t left = log->filled - log->position;
     if (!left && log->buffer_offset == log->input->size) {
         return false;
     }
-    const uint8_t *record = log->buffer + log->position;
+    uint8_t *record = log->buffer + log->position;
     const uint32_t kind = load32(record + KIND_AT, log->swapped);
     if (left < PAYLOAD_AT || (kind < KIND_COUNT && left < record_sizes[kind])) {
-        stop(log, "the file ends inside a record");
-    } else if (kind >= KIND_COUNT || load32(record + PID_AT, log->swapped) != log->trace->pid) {
-        stop(log, "the rest is damaged, as it is when the program forks");
+        log->stopped = "the file ends inside a record";
+    } else if (kind >= KIND_COUNT || load32(record + PID_AT, log->swapped) != log->pid) {
+        log->stopped = "the rest is damaged, as it is when the program forks";
     } else {
-        add_record(log, record, kind);
-        log->position += record_sizes[kind];
+        read_whole_record(log, record, kind);
     }
     return !log->stopped;
+}
+
+static bool fill_batch(void *state, struct batch *batch) {
+    struct eventlog *log = state;
+    bool more = true;
+    for (log->batch = batch; more && !batch_is_full(batch);) {
+        more = read_records(log);
+    }
+    batch->bytes_read = log->buffer_offset;
+    return more;
 }
 
 static void finish(struct eventlog *log) {
@@ -201,7 +250,14 @@ static void finish(struct eventlog *log) {
     trace->duration_ns = log->time_ns;
     trace->complete = !log->stopped && log->ends_in_flush && !log->disordered;
     ocaml_set_buckets(trace, log->buckets, eventlog_buckets);
-    if (!log->stopped && !log->ends_in_flush) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        log->kinds[kind]->event_count = log->counts[kind];
+    }
+    if (log->stopped) {
+        trace_warn(trace, "Reading stopped at byte %" PRIu64 " of %" PRIu64 ": %s.",
+                   log->buffer_offset + log->position, log->input->size,
+                   log->input->failure ? g_strerror(log->input->failure) : log->stopped);
+    } else if (!log->ends_in_flush) {
         trace_warn(trace, "The eventlog was not closed: the program was killed, or still runs.");
     }
     if (log->disordered) {
@@ -219,18 +275,25 @@ static void finish(struct eventlog *log) {
 
 static size_t read_batch(struct trace *trace, const struct record **records) {
     struct eventlog *log = trace->source.state;
-    batch_empty(&log->batch);
-    while (!log->finished && !batch_is_full(&log->batch)) {
-        if (!read_record(log)) {
-            finish(log);
+    for (const struct batch *batch = NULL; (batch = read_ahead_next(log->ahead));) {
+        trace->bytes_read = batch->bytes_read;
+        if (log->options.on_progress) {
+            log->options.on_progress(log->options.context, trace);
+        }
+        if (batch->count) {
+            *records = batch->records;
+            return batch->count;
         }
     }
-    *records = log->batch.records;
-    return log->batch.count;
+    if (!log->finished) {
+        finish(log);
+    }
+    return 0;
 }
 
 static void free_log(void *state) {
     struct eventlog *log = state;
+    read_ahead_free(log->ahead);
     input_free(log->input);
     g_free(log);
 }
@@ -284,7 +347,8 @@ struct trace *ocaml_eventlog_open(struct input *input, const struct read_options
     trace->source = (struct trace_source){read_batch, free_log, log};
     declare_types(log);
     refill(log);
-    trace->pid = log->filled >= KIND_AT ? load32(log->buffer + PID_AT, swapped) : 0;
+    trace->pid = log->pid = log->filled >= KIND_AT ? load32(log->buffer + PID_AT, swapped) : 0;
     trace_add_thread(trace, trace->pid);
+    log->ahead = read_ahead_new(fill_batch, log, input->size >= LONG_FILE_SIZE);
     return trace;
 }
