@@ -41,6 +41,7 @@ struct events {
     uint64_t buckets[OCAML_BUCKET_COUNT];
 
     struct events_schema schema;
+    const struct record_type *gap;
     struct batch batch;
     struct text custom; /* a batch ends at a record that has one */
     uint64_t custom_words[RING_RECORD_WORDS_LIMIT];
@@ -82,7 +83,7 @@ static void add_event(struct events *events, const struct domain *domain,
 
 static void add_gap(struct events *events, struct domain *domain) {
     domain->nesting.depth = 0;
-    add(events, domain, ROLE_GAP, events->schema.gap);
+    add(events, domain, ROLE_GAP, events->gap);
 }
 
 static void lose_words(struct events *events, struct domain *domain, uint64_t words) {
@@ -113,10 +114,10 @@ static void add_step(struct events *events, struct domain *domain, bool begins, 
         type = begins ? nesting_begin(&domain->nesting, (uint16_t)id, types)
                       : nesting_end(&domain->nesting, (uint16_t)id, types);
     }
+    domain->too_deep = !type;
     if (type) {
         add(events, domain, begins ? ROLE_BEGIN : ROLE_END, type);
     }
-    domain->too_deep = !type;
 }
 
 static void add_lifecycle(struct events *events, struct domain *domain, const uint64_t *record) {
@@ -379,6 +380,7 @@ struct trace *ocaml_events_open(struct input *input, const struct read_options *
     trace->format = "OCaml runtime events";
     trace->source = (struct trace_source){read_batch, free_events, events};
     events_schema_init(&events->schema, trace, &events->file);
+    events->gap = trace_add_type(trace, "gap", "gap", "");
     add_domains(events);
     return trace;
 }

@@ -63,7 +63,6 @@ void events_schema_init(struct events_schema *schema, struct trace *trace,
         }
     }
     schema->kinds[RING_ALLOC] = ocaml_add_allocations(trace);
-    schema->gap = trace_add_type(trace, "gap", "gap", "");
 }
 
 void events_schema_finish(struct events_schema *schema) {

@@ -22,7 +22,6 @@ struct events_schema {
     bool guess_mattered;
 
     struct record_type *kinds[RING_TYPE_COUNT]; /* for counting; NULL for unknown ones */
-    const struct record_type *gap;
     struct events_id ids[RING_NAME_COUNT];
 };
 

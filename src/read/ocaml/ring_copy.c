@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { CURSOR_WORDS = 1 << 14, COPY_STEP = 1 << 18 };
+enum { CURSOR_WORDS = 1 << 14, COPY_STEP = 1 << 16 };
 
 struct kept_ring {
     struct ring_cursor cursor;
@@ -28,13 +28,23 @@ struct ring_copy {
     int failure; /* an errno value, or 0 */
 };
 
+/* The runtime writes the layout field by field, and then its first record. */
+static bool is_ready(const struct ring_file *file) {
+    struct ring_ends ends;
+    struct ring_layout layout = {0};
+    return !file->swapped && ring_file_ends(file, 0, &ends) && ends.tail &&
+           input_read(file->input, 0, &layout, sizeof layout) &&
+           memcmp(&layout, &file->layout, sizeof layout) == 0;
+}
+
 struct ring_copy *ring_copy_open(const char *path, const char *folder) {
     struct input *input = input_open(path, NULL);
     struct ring_file file;
     if (!input) {
         return NULL;
     }
-    if (!ring_file_init(&file, input, NULL) || file.swapped || !input_make_seekable(input, NULL)) {
+    if (!ring_file_init(&file, input, NULL) || !input_make_seekable(input, NULL) ||
+        !is_ready(&file)) {
         input_free(input);
         return NULL;
     }
@@ -174,7 +184,7 @@ static bool write_at(FILE *out, uint64_t offset, const void *bytes, size_t size)
 static bool save_ring(const struct kept_ring *ring, const struct ring_layout *layout, FILE *out) {
     const uint64_t index = ring->cursor.ring;
     const struct ring_ends ends = {0, ring->words};
-    g_autofree char *buffer = g_malloc(COPY_STEP);
+    char buffer[COPY_STEP];
     uint64_t offset = layout->data_offset + index * layout->ring_size;
     bool fine =
         fseeko(ring->spool, 0, SEEK_SET) == 0 &&
