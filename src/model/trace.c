@@ -25,6 +25,7 @@ struct trace *trace_new(void) {
     trace->allocated_bytes = trace->max_live_bytes = FIGURE_UNKNOWN;
     trace->labels = g_ptr_array_new_with_free_func(g_free);
     trace->warnings = g_ptr_array_new_with_free_func(g_free);
+    trace->notes = g_ptr_array_new_with_free_func(g_free);
     return trace;
 }
 
@@ -44,6 +45,7 @@ void trace_free(struct trace *trace) {
     profile_clear(&trace->profile);
     g_ptr_array_unref(trace->labels);
     g_ptr_array_unref(trace->warnings);
+    g_ptr_array_unref(trace->notes);
     g_free(trace->program);
     g_free(trace);
 }
@@ -75,5 +77,12 @@ void trace_warn(struct trace *trace, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_ptr_array_add(trace->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void trace_note(struct trace *trace, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(trace->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }

@@ -58,9 +58,10 @@ struct trace {
     char *program;      /* or NULL */
     uint64_t pid;       /* or 0 */
     uint64_t parent_pid;
-    bool input_flawed; /* the bytes were cut or damaged on the way, so it cannot be complete */
-    bool flight;       /* only the newest records were kept */
-    bool overwritten;  /* the oldest are gone, which in flight mode is no loss */
+    bool takes_tick_rate; /* the file does not say how fast its clock ran */
+    bool input_flawed;    /* the bytes were cut or damaged on the way, so it cannot be complete */
+    bool flight;          /* only the newest records were kept */
+    bool overwritten;     /* the oldest are gone, which in flight mode is no loss */
     uint64_t pauses_from_ns; /* pauses and collections before this were overwritten */
     uint64_t phases_from_ns; /* the same for other phases; never before `pauses_from_ns` */
 
@@ -86,6 +87,7 @@ struct trace {
     uint64_t lost_events; /* dropped by the recorder; FIGURE_UNKNOWN if it cannot say how many */
     uint64_t writer_ns;   /* processor time of the recorder's own thread */
     GPtrArray *warnings;  /* of char *: sentences that every output must show */
+    GPtrArray *notes;     /* of char *: sentences on what the figures of a sound file mean */
 
     uint64_t bytes_total; /* for showing progress */
     uint64_t bytes_read;
@@ -105,6 +107,7 @@ struct record_type *trace_add_type(struct trace *trace, const char *name, const 
                                    const char *description);
 uint32_t trace_add_thread(struct trace *trace, uint64_t id);
 void trace_warn(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void trace_note(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 static inline struct thread *trace_thread(const struct trace *trace, uint32_t index) {
     return &g_array_index(trace->threads, struct thread, index);

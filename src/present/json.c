@@ -75,6 +75,7 @@ json_object *new_document(const struct trace *trace, uint64_t duration_ns,
         put(document, "estimated", json_object_new_boolean(true));
     }
     put(document, "warnings", new_strings(warnings));
+    put(document, "notes", new_strings(trace->notes));
     put(document, "misuse", new_misuses(trace->misuses));
     return document;
 }

@@ -17,6 +17,9 @@ void print_title(const struct summary *summary, const char *more, const GPtrArra
     for (uint32_t index = 0; index < warnings->len; index++) {
         layout_paragraph(out, 0, INDENT, "Warning: %s", (const char *)warnings->pdata[index]);
     }
+    for (uint32_t index = 0; index < trace->notes->len; index++) {
+        layout_paragraph(out, 0, INDENT, "Note: %s", (const char *)trace->notes->pdata[index]);
+    }
 }
 
 void print_heading(FILE *out, const char *format, ...) {

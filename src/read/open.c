@@ -5,6 +5,7 @@
 #include "read/ghc/hp.h"
 #include "read/ghc/ticky.h"
 #include "read/input.h"
+#include "read/mps/reader.h"
 #include "read/ocaml/eventlog.h"
 #include "read/ocaml/events.h"
 #include "read/ocaml/spacetime.h"
@@ -21,7 +22,7 @@ static const struct format formats[] = {
     {tmk_reader_recognises, tmk_reader_open},     {ocaml_eventlog_recognises, ocaml_eventlog_open},
     {ocaml_events_recognises, ocaml_events_open}, {spacetime_recognises, spacetime_open},
     {ghc_eventlog_recognises, ghc_eventlog_open}, {ghc_hp_recognises, ghc_hp_open},
-    {ghc_ticky_recognises, ghc_ticky_open},
+    {ghc_ticky_recognises, ghc_ticky_open},       {mps_recognises, mps_open},
 };
 
 static const struct format *format_of(const struct input *input, GError **error) {
@@ -61,6 +62,9 @@ struct trace *trace_open(const char *path, const struct read_options *options, G
     } else if (flaw) {
         trace_warn(trace, "%s", flaw);
         trace->input_flawed = true;
+    }
+    if (trace && options->tick_rate && !trace->takes_tick_rate) {
+        trace_warn(trace, "The tick rate is ignored: this file gives its own times.");
     }
     return trace;
 }
