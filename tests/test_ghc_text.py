@@ -25,6 +25,7 @@ def test_heap_profile(report):
     assert found["complete"] and found["program"] == 'prog "x" +RTS -hc'
     assert snapshots(found) == [(250_000_000, 123), (1_000_001_000, 40)]
     assert (found["max_live_bytes"], found["duration_ns"]) == (123, 1_500_000_000)
+    assert "processor time" in found["notes"][0]
     assert found["labels"] == ["(,)", "END_SAMPLE of\ta band", "VOID"]
 
 
@@ -64,6 +65,7 @@ def test_ticky(report, tickmark, trace):
     }
     assert (found["histograms"], found["allocated_bytes"]) == ({"RET_NEW_hst": [1, 0, 5]}, 4096)
     assert json.loads(tickmark.output("counters", trace, "--json"))["groups"] == {"enters": 9}
+    assert tickmark.output("report", trace).startswith("./prog a b +RTS -r\n")
 
 
 @pytest.mark.parametrize("recent", [False, True])
@@ -114,6 +116,7 @@ def test_other_ways_of_writing_text(report, content):
 def test_names_need_not_be_utf8(report):
     assert "VO\ufffd" in report(HEAP_PROFILE.replace(b"VOID", b"VO\xe9"))["labels"]
     assert "Main.\ufffd{v r2}" in report(TICKY.replace(b"Main.x", b"Main.\xe9"))["calls"]
+    assert report(TICKY.replace(b"PAP_ctr", b"PAP_\xf0"))["counters"]["ENT_PAP_\ufffd"]["sum"] == 3
 
 
 @pytest.mark.parametrize(

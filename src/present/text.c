@@ -12,8 +12,11 @@ void print_title(const struct summary *summary, const char *more, const GPtrArra
     if (trace->pid) {
         g_string_append_printf(title, " (pid %" PRIu64 ")", trace->pid);
     }
-    layout_paragraph(out, 0, INDENT, "%s: %s%s", title->str,
-                     units_duration(summary->duration_ns).text, more);
+    /* A file of totals alone has neither threads nor times. */
+    if (summary->duration_ns || trace->threads->len) {
+        g_string_append_printf(title, ": %s%s", units_duration(summary->duration_ns).text, more);
+    }
+    layout_paragraph(out, 0, INDENT, "%s", title->str);
     for (uint32_t index = 0; index < warnings->len; index++) {
         layout_paragraph(out, 0, INDENT, "Warning: %s", (const char *)warnings->pdata[index]);
     }

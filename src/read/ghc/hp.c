@@ -210,6 +210,7 @@ struct trace *ghc_hp_open(struct input *input, const struct read_options *option
     trace->format = "GHC heap profile";
     trace->bytes_total = input->size;
     trace->source = (struct trace_source){read_snapshot, free_reader, reader};
+    trace_note(trace, "Times are the program's processor time outside the collector.");
     trace_add_thread(trace, 0);
     census_init(&reader->census, trace);
     lines_init(&reader->pass.lines, input);

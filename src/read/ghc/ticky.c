@@ -6,6 +6,7 @@
 #include "read/ghc/lines.h"
 #include "read/ghc/ticky_row.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 enum { CLOSURE_LIMIT = 1000000, COUNTER_LIMIT = 10000, BIN_LIMIT = 256 };
@@ -63,7 +64,7 @@ static struct counter *counter_named(struct reader *reader, const char *name,
     if (!number) {
         struct record_type *type = trace_add_type(trace, name, "counter", "");
         for (size_t index = 0; !type->group && index < G_N_ELEMENTS(groups); index++) {
-            if (g_pattern_match_simple(groups[index].pattern, name)) {
+            if (fnmatch(groups[index].pattern, name, 0) == 0) {
                 type->group = g_strdup(groups[index].group);
             }
         }

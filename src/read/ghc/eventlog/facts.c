@@ -181,6 +181,10 @@ void ghc_facts_finish(struct ghc_facts *facts) {
     if (log->counts[SPARK_COUNTERS]) {
         add_sparks(log);
     }
+    if (log->counts[CONC_SYNC_BEGIN]) {
+        trace_note(trace, "The phase nonmoving_sync also stops the program, but is not counted "
+                          "among the pauses.");
+    }
     if (facts->too_many_labels) {
         trace_warn(
             trace,

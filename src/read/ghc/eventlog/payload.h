@@ -14,7 +14,7 @@ struct payload {
 static inline uint64_t big_endian(const uint8_t *bytes, size_t width) {
     uint64_t number = 0;
     memcpy(&number, bytes, width);
-    return be64toh(number) >> (64 - 8 * width);
+    return width ? be64toh(number) >> (64 - 8 * width) : 0;
 }
 
 static inline const uint8_t *payload_take(struct payload *payload, size_t size) {

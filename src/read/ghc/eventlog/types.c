@@ -30,7 +30,8 @@ static struct record_type *type_of(struct eventlog *log, uint16_t id, uint32_t f
 
 void ghc_types_count(struct eventlog *log) {
     uint64_t unknown = 0;
-    for (uint16_t id = 0; id < END_OF_DATA; id++) {
+    for (uint32_t index = 0; index < END_OF_DATA; index++) {
+        const uint16_t id = (uint16_t)index;
         if (log->counts[id]) {
             type_of(log, id, 0)->event_count = log->counts[id];
             unknown += event_layout_of(id, 0) ? 0 : log->counts[id];
