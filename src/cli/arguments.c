@@ -62,6 +62,26 @@ bool arguments_duration(const char *option, const char *text, uint64_t *nanoseco
                 text);
 }
 
+bool arguments_tick_rate(const char *text, uint64_t *rate, GError **error) {
+    static const struct {
+        const char *name;
+        long double hertz;
+    } units[] = {{"", 1}, {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}};
+    char *unit = NULL;
+    long double number = strtold(text, &unit);
+    unit += strspn(unit, " ");
+    for (size_t index = 0; index < G_N_ELEMENTS(units); index++) {
+        long double value = roundl(number * units[index].hertz);
+        /* No clock is this slow, so a smaller number has lost its unit. */
+        if (g_ascii_strcasecmp(unit, units[index].name) == 0 && value >= 100 && value < 0x1p64L) {
+            *rate = (uint64_t)value;
+            return true;
+        }
+    }
+    return fail(error, "--tick-rate needs 100 or more ticks a second, such as 2.4GHz, not '%s'",
+                text);
+}
+
 int complain(const GError *error) {
     g_autofree char *message = escape_string(error->message, ESCAPE_BARE);
     fprintf(stderr, "tickmark: %s\n", message);

@@ -20,5 +20,8 @@ void arguments_add_list(GPtrArray *strings, const char *list);
 bool arguments_duration(const char *option, const char *text, uint64_t *nanoseconds,
                         GError **error);
 
+/* Reads the value of --tick-rate, such as "1995311000" or "2.4GHz". */
+bool arguments_tick_rate(const char *text, uint64_t *rate, GError **error);
+
 /* Prints the error as one line, and returns STATUS_UNUSABLE. */
 int complain(const GError *error);

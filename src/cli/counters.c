@@ -13,12 +13,15 @@ static const char usage[] =
     "  --name NAMES  only these counters or groups, such as entries,returns\n"
     "  --over-time   each counter's sum and rate, as sampled at the collections\n"
     "  --all         every row, with zeros, and every sample\n"
+    "  --tick-rate RATE\n"
+    "                ticks a second, such as 2.4GHz, for MPS telemetry\n"
     "  --json        print one JSON object, with exact figures\n";
 
 enum { TEXT_POINTS = 24, JSON_POINTS = 1024, ALL_POINTS = 1 << 20 };
 
 struct request {
     const char *path;
+    struct read_options reading;
     GPtrArray *names;
     bool over_time;
     bool all;
@@ -28,13 +31,18 @@ struct request {
 
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},       {"json", no_argument, NULL, 'j'},
-        {"all", no_argument, NULL, 'A'},        {"over-time", no_argument, NULL, 't'},
-        {"name", required_argument, NULL, 'n'}, {0},
+        {"help", no_argument, NULL, 'h'},
+        {"json", no_argument, NULL, 'j'},
+        {"all", no_argument, NULL, 'A'},
+        {"over-time", no_argument, NULL, 't'},
+        {"name", required_argument, NULL, 'n'},
+        {"tick-rate", required_argument, NULL, 'r'},
+        {0},
     };
     for (int option = 0;
          (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (option == '?') {
+        if (option == '?' ||
+            (option == 'r' && !arguments_tick_rate(optarg, &request->reading.tick_rate, error))) {
             return false;
         }
         if (option == 'n') {
@@ -88,8 +96,7 @@ static GPtrArray *choose_series(const struct series_set *set, GPtrArray *names) 
 static bool print_file(const struct request *request, GError **error) {
     const uint32_t points = request->all ? ALL_POINTS : request->json ? JSON_POINTS : TEXT_POINTS;
     const struct summary_wishes wishes = {.series_points = request->over_time ? points : 0};
-    struct summary *summary =
-        summary_of_file(request->path, (struct read_options){0}, &wishes, error);
+    struct summary *summary = summary_of_file(request->path, request->reading, &wishes, error);
     if (!summary) {
         return false;
     }

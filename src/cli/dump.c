@@ -16,6 +16,7 @@ static const char usage[] =
     "input.\n\n"
     "Options:\n"
     "  --json             print a JSON object on each line\n"
+    "  --tick-rate RATE   ticks a second, such as 2.4GHz, for MPS telemetry\n"
     "  --kind KINDS       only these kinds, such as seg,phase\n"
     "  --name NAMES       only these events, phases or gauges, such as minor,major\n"
     "  --thread THREAD    only the thread with this id or name\n"
@@ -26,6 +27,7 @@ static const char usage[] =
 
 struct request {
     const char *path;
+    struct read_options reading;
     enum dump_style style;
     struct filter filter;
     bool help;
@@ -53,6 +55,8 @@ static bool take_option(struct request *request, int option, GError **error) {
     case 'j':
         request->style = DUMP_JSON;
         return true;
+    case 'r':
+        return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
     case 'k':
         arguments_add_list(filter->kinds, optarg);
         return true;
@@ -75,15 +79,11 @@ static bool take_option(struct request *request, int option, GError **error) {
 
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
-        {"json", no_argument, NULL, 'j'},
-        {"kind", required_argument, NULL, 'k'},
-        {"name", required_argument, NULL, 'n'},
-        {"thread", required_argument, NULL, 'T'},
-        {"from", required_argument, NULL, 'f'},
-        {"to", required_argument, NULL, 't'},
-        {"address", required_argument, NULL, 'a'},
-        {0},
+        {"help", no_argument, NULL, 'h'},          {"json", no_argument, NULL, 'j'},
+        {"kind", required_argument, NULL, 'k'},    {"name", required_argument, NULL, 'n'},
+        {"thread", required_argument, NULL, 'T'},  {"from", required_argument, NULL, 'f'},
+        {"to", required_argument, NULL, 't'},      {"tick-rate", required_argument, NULL, 'r'},
+        {"address", required_argument, NULL, 'a'}, {0},
     };
     for (int option = 0;
          (option = arguments_next_option(count, arguments, options, error)) != -1;) {
@@ -137,10 +137,12 @@ static bool print_records(struct trace *trace, const struct request *request, GE
 }
 
 static bool dump_file(const struct request *request, GError **error) {
-    struct trace *trace = trace_open(request->path, &(struct read_options){0}, error);
+    struct trace *trace = trace_open(request->path, &request->reading, error);
     if (!trace) {
         return false;
     }
+    /* Those known so early are about the times. */
+    notes_print(trace, stderr);
     /* Lines come in large blocks, which a second buffer would only split. */
     setvbuf(stdout, NULL, _IONBF, 0);
     bool written = print_records(trace, request, error);

@@ -26,6 +26,8 @@ static const char usage[] =
     "  --all           every row, and not only the largest\n"
     "  --executable PROGRAM\n"
     "                  take function names from it, for a Spacetime profile\n"
+    "  --tick-rate RATE\n"
+    "                  ticks a second, such as 2.4GHz, for MPS telemetry\n"
     "  --json          print one JSON object, with exact figures\n";
 
 enum { SHOW_SNAPSHOTS = MEASURE_COUNT, NOT_GIVEN = -1 };
@@ -106,6 +108,8 @@ static bool take_option(struct request *request, int option, GError **error) {
         return take_shape(request, SHAPE_TOP_DOWN, error);
     case 'B':
         return take_shape(request, SHAPE_BOTTOM_UP, error);
+    case 'r':
+        return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
     case 'e':
         request->reading.executable = optarg;
         return true;
@@ -149,6 +153,7 @@ static bool parse(struct request *request, int count, char **arguments, GError *
         {"top-down", no_argument, NULL, 'T'},
         {"bottom-up", no_argument, NULL, 'B'},
         {"depth", required_argument, NULL, 'd'},
+        {"tick-rate", required_argument, NULL, 'r'},
         {"executable", required_argument, NULL, 'e'},
         {0},
     };

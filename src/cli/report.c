@@ -10,10 +10,12 @@ static const char usage[] =
     "gauges, events, and anything that was lost. FILE may be - for standard input.\n\n"
     "Options:\n"
     "  --json                print one JSON object, with exact figures\n"
-    "  --executable PROGRAM  take function names from it, for a Spacetime profile\n";
+    "  --executable PROGRAM  take function names from it, for a Spacetime profile\n"
+    "  --tick-rate RATE      ticks a second, such as 2.4GHz, for MPS telemetry\n";
 
 int report_command(int count, char **arguments) {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'},
+                                            {"tick-rate", required_argument, NULL, 'r'},
                                             {"executable", required_argument, NULL, 'e'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
@@ -25,6 +27,11 @@ int report_command(int count, char **arguments) {
         switch (option) {
         case 'j':
             print = report_print_json;
+            break;
+        case 'r':
+            if (!arguments_tick_rate(optarg, &reading.tick_rate, &error)) {
+                return complain(error);
+            }
             break;
         case 'e':
             reading.executable = optarg;

@@ -106,9 +106,13 @@ GPtrArray *warnings_of_summary(const struct summary *summary) {
     return warnings;
 }
 
-void warnings_print(const GPtrArray *warnings, FILE *out) {
-    for (uint32_t index = 0; index < warnings->len; index++) {
-        g_autofree char *shown = escape_string(warnings->pdata[index], ESCAPE_BARE);
-        fprintf(out, "tickmark: warning: %s\n", shown);
+static void print_lines(const char *kind, const GPtrArray *lines, FILE *out) {
+    for (uint32_t index = 0; index < lines->len; index++) {
+        g_autofree char *shown = escape_string(lines->pdata[index], ESCAPE_BARE);
+        fprintf(out, "tickmark: %s: %s\n", kind, shown);
     }
 }
+
+void warnings_print(const GPtrArray *warnings, FILE *out) { print_lines("warning", warnings, out); }
+
+void notes_print(const struct trace *trace, FILE *out) { print_lines("note", trace->notes, out); }

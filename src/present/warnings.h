@@ -18,3 +18,4 @@ GPtrArray *warnings_of_counters(const struct summary *summary);
 
 /* One line each, as a command prints them on standard error. */
 void warnings_print(const GPtrArray *warnings, FILE *out);
+void notes_print(const struct trace *trace, FILE *out);
