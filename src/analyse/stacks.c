@@ -106,18 +106,28 @@ static void find_owners(struct builder *builder) {
     }
 }
 
+/* Returns the frame to charge at the load's new point. A library that the program did not call
+   answers for itself. */
+static uint32_t move_to_owner(const struct builder *builder, struct load *load) {
+    const struct place *place = profile_place(builder->profile, load->point);
+    const uint32_t owner = builder->by_node[load->node];
+    if (place->passed_over && (owner || !place->library_frames)) {
+        load->node = profile_node(builder->profile, owner)->parent;
+        load->point = profile_node(builder->profile, owner)->point;
+        place = profile_place(builder->profile, load->point);
+    }
+    return place->passed_over ? 0 : place->library_frames;
+}
+
 static uint32_t row_of_list(struct builder *builder, struct load load) {
     const enum grouping grouping = builder->plan.grouping;
     if (grouping == BY_TYPE || (builder->plan.calls && grouping != BY_SITE)) {
         return step(builder, 0, place_names_find_function(builder->names, grouping, load.target));
     }
-    if (!builder->plan.calls && profile_place(builder->profile, load.point)->passed_over) {
-        const struct node *owner = profile_node(builder->profile, builder->by_node[load.node]);
-        load.node = owner->parent;
-        load.point = owner->point;
-    }
+    const uint32_t frame = builder->plan.calls ? 0 : move_to_owner(builder, &load);
     const uint32_t callee = profile_node(builder->profile, load.node)->callee;
-    const uint32_t row = step(builder, 0, name_of_point(builder, grouping, callee, load.point, 0));
+    const uint32_t row =
+        step(builder, 0, name_of_point(builder, grouping, callee, load.point, frame));
     return builder->plan.calls
                ? step(builder, row,
                       place_names_find_function(builder->names, BY_FUNCTION, load.target))

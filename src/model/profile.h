@@ -18,6 +18,7 @@ struct frame {
 struct place {
     struct frame *frames; /* innermost first */
     uint32_t frame_count;
+    uint32_t library_frames; /* how many of the innermost are a standard library's */
     bool native;
     bool passed_over;     /* lists charge what it allocates to the nearest caller that is not */
     const char *module;   /* the path of the executable or shared object */

@@ -1,5 +1,6 @@
 #include "read/symbols/resolve.h"
 
+#include "read/symbols/library.h"
 #include "read/symbols/module.h"
 
 enum { WARNINGS_SHOWN = 10, CACHED_MODULE_LIMIT = 256 };
@@ -79,4 +80,5 @@ void symbols_resolve(struct trace *trace, GHashTable *cache) {
     if (problems > WARNINGS_SHOWN) {
         trace_warn(trace, "The same goes for %u more modules.", problems - WARNINGS_SHOWN);
     }
+    library_mark_places(profile);
 }
