@@ -261,3 +261,20 @@ def test_text(trading, tickmark, options, line):
 def test_what_cannot_be_shown_is_an_error(trading, tickmark, options, message):
     result = tickmark("heap", trading, *options)
     assert (result.returncode, result.stdout) == (2, "") and message in result.stderr
+
+
+def test_resident_memory_beside_snapshots(build, record, heap, tickmark):
+    trace = record(build("resident"))
+    snapshots = heap(trace)["snapshots"]
+    assert [(each.get("resident_bytes"), each.get("resident_parts")) for each in snapshots] == [
+        (500, {"code_pages": 600}),
+        (None, None),
+        (900, {"code_pages": 100, "nursery": 250}),
+        (700, None),
+    ]
+    listed = tickmark.output("heap", trace, "--show", "snapshots")
+    assert re.findall(r" s +0 B +0 +(\d+|-)", listed) == ["500", "-", "900", "700"]
+    parts = "number pages nursery rest\n1 600 B - -100 B\n3 100 B 250 B 550 B\n4 - - 700 B"
+    assert words(listed)[-4:] == words(parts)
+    overview = " ".join(tickmark.output("heap", trace).split())
+    assert "900 B, with 0 B live 100 B Code 250 B Young objects 550 B The rest" in overview

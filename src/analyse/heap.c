@@ -12,6 +12,7 @@ void heap_init(struct heap *heap, const struct profile *profile) {
         .survivors = g_array_new(false, true, sizeof(struct weight)),
         .labels = g_string_chunk_new(256),
     };
+    heap_resident_init(&heap->residents);
 }
 
 void heap_clear(struct heap *heap) {
@@ -19,6 +20,7 @@ void heap_clear(struct heap *heap) {
         g_clear_pointer(&heap->kept[slot].rows, g_array_unref);
     }
     g_array_unref(heap->snapshots);
+    heap_resident_clear(&heap->residents);
     g_array_unref(heap->survivors);
     g_string_chunk_free(heap->labels);
 }
@@ -45,6 +47,7 @@ void heap_add_snapshot(struct heap *heap, const struct record *record) {
         snapshot.label = g_string_chunk_insert_const(heap->labels, valid);
     }
     const int64_t number = g_array_append_val(heap->snapshots, snapshot)->len;
+    heap_resident_add_snapshot(&heap->residents, record, number);
     int64_t *largest = &heap->kept[KEPT_LARGEST].number;
     if (!*largest || snapshot.live.bytes > snapshot_numbered(heap, *largest)->live.bytes) {
         *largest = number;

@@ -2,6 +2,7 @@
    largest and last snapshots, and of two more on request. */
 #pragma once
 
+#include "analyse/heap_resident.h"
 #include "analyse/weight.h"
 #include "model/trace.h"
 
@@ -28,6 +29,7 @@ enum { KEPT_FIRST = MOMENTS_WANTED, KEPT_LARGEST, KEPT_LAST, KEPT_COUNT };
 struct heap {
     const struct profile *profile;
     GArray *snapshots; /* of struct snapshot */
+    struct heap_resident residents;
     struct usage allocated;
     uint64_t short_lived;
     uint64_t calls;

@@ -164,6 +164,9 @@ void summary_add(struct summary *summary, const struct record *batch, size_t cou
         __builtin_prefetch(record + MIN(end - record, PREFETCH_BYTES / (ptrdiff_t)sizeof *record));
         if (record->role == ROLE_GAUGE) {
             counters_add_sample(&summary->counters, record);
+            if (heap_resident_may_want(&summary->heap.residents, record)) {
+                heap_resident_add_gauge(&summary->heap.residents, record);
+            }
             continue;
         }
         if (begins_leaf(record, end)) {

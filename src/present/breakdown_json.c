@@ -1,5 +1,7 @@
 #include "present/breakdown_json.h"
 
+#include "model/figure.h"
+
 struct weight_keys keys_of_measure(enum measure_kind kind, bool has_second) {
     static const struct weight_keys keys[MEASURE_COUNT] = {
         [MEASURE_ALLOCATED] = {"allocated_bytes", "allocations"},
@@ -70,10 +72,30 @@ void put_snapshot(json_object *object, const struct snapshot *snapshot) {
     put_figure(object, "live_blocks", snapshot->live.blocks);
 }
 
+/* Gauges of one name add up, since an object has each key once. */
+static json_object *new_resident_parts(const struct heap_resident *residents,
+                                       const struct resident *resident) {
+    json_object *parts = json_object_new_object();
+    for (uint32_t part = 0; part < residents->part_count; part++) {
+        g_autofree char *name = g_utf8_make_valid(residents->parts[part]->name, -1);
+        const uint64_t alike = json_object_get_uint64(json_object_object_get(parts, name));
+        if (resident->parts[part] != FIGURE_UNKNOWN) {
+            put_figure(parts, name, saturating_add(alike, resident->parts[part]));
+        }
+    }
+    return parts;
+}
+
 json_object *new_snapshots(const struct heap *heap) {
     json_object *list = json_object_new_array();
     for (guint index = 0; index < heap->snapshots->len; index++) {
-        put_snapshot(append_object(list), &g_array_index(heap->snapshots, struct snapshot, index));
+        json_object *object = append_object(list);
+        put_snapshot(object, &g_array_index(heap->snapshots, struct snapshot, index));
+        const struct resident *resident = heap_resident_at(&heap->residents, index + 1);
+        if (resident) {
+            put_figure(object, "resident_bytes", resident->bytes);
+            put(object, "resident_parts", new_resident_parts(&heap->residents, resident));
+        }
     }
     return list;
 }

@@ -1,8 +1,19 @@
 #include "present/heap.h"
 
 #include "present/breakdown_text.h"
+#include "present/heap_resident_text.h"
 #include "present/text.h"
 #include "present/warnings.h"
+
+enum { RESIDENT_COLUMN = 4, COLUMN_COUNT = 7 };
+
+static void add_row(struct table *table, const struct heap *heap, const char **cells) {
+    for (size_t cell = RESIDENT_COLUMN; !heap->residents.largest && cell + 1 < COLUMN_COUNT;
+         cell++) {
+        cells[cell] = cells[cell + 1];
+    }
+    table_add(table, cells);
+}
 
 static void print_snapshots(const struct heap *heap, FILE *out) {
     const GArray *snapshots = heap->snapshots;
@@ -12,14 +23,19 @@ static void print_snapshots(const struct heap *heap, FILE *out) {
     }
     const uint64_t largest =
         g_array_index(snapshots, struct snapshot, heap->kept[KEPT_LARGEST].number - 1).live.bytes;
-    struct table *table = table_new("rrrrlL");
-    TABLE_ADD(table, "number", "at", "live", "blocks", "label", "");
+    struct table *table = table_new(heap->residents.largest ? "rrrrrlL" : "rrrrlL");
+    add_row(table, heap,
+            (const char *[]){"number", "at", "live", "blocks", "resident", "label", ""});
     for (guint index = 0; index < snapshots->len; index++) {
         const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, index);
         g_autofree char *bar = bar_of(snapshot->live.bytes, largest);
-        TABLE_ADD(table, units_count(index + 1).text, units_moment(snapshot->time_ns).text,
-                  units_bytes(snapshot->live.bytes).text, units_count(snapshot->live.blocks).text,
-                  snapshot->label ? snapshot->label : "", bar);
+        const struct resident *resident = heap_resident_at(&heap->residents, index + 1);
+        add_row(table, heap,
+                (const char *[]){units_count(index + 1).text, units_moment(snapshot->time_ns).text,
+                                 units_bytes(snapshot->live.bytes).text,
+                                 units_count(snapshot->live.blocks).text,
+                                 units_bytes(resident ? resident->bytes : FIGURE_UNKNOWN).text,
+                                 snapshot->label ? snapshot->label : "", bar});
     }
     table_finish(table, out);
 }
@@ -48,8 +64,10 @@ void heap_print_text(const struct heap_page *page, FILE *out) {
     }
     if (page->lists_snapshots) {
         print_snapshots(heap, out);
+        print_resident_parts(heap, out);
     }
     if (page->overview) {
+        print_largest_resident(heap, out);
         print_end_of_overview(page, out);
     }
 }
