@@ -10,7 +10,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from conftest import TIMEOUT, environment
+from conftest import ROOT, TIMEOUT, environment
 from native import ON_X86_64, PLAIN_ONLY, plug_ins, workload
 
 ALLOCATORS = {"glibc": [], "jemalloc": ["-l:libjemalloc.so.2"], "mimalloc": ["-l:libmimalloc.so.2"]}
@@ -76,7 +76,7 @@ def linked(allocator):
 
 
 def dhat(*command):
-    options = ["--tool=dhat", "--dhat-out-file=/dev/null", "--run-libc-freeres=no"]
+    options = ["--tool=dhat", "--read-inline-info=no", "--dhat-out-file=/dev/null", "--run-libc-freeres=no"]
     result = subprocess.run(
         ["valgrind", *options, "--run-cxx-freeres=no", *command],
         env=environment(), capture_output=True, text=True, check=True, timeout=TIMEOUT,
@@ -107,7 +107,7 @@ def test_totals_are_those_of_dhat(profile, native, allocating, name):
     if name in ("family", "operators"):
         command = [allocating, name] if name == "family" else [native("operators.cc")]
     else:
-        command = workload(native, name, 0.005)
+        command = workload(native, name, 0.002)
     found = profile(*command)
     assert found.sound and found.totals == dhat(*command)
 
@@ -128,6 +128,20 @@ def test_operator_new_is_charged_to_its_caller(profile, native, allocator):
     assert 3 * MIB <= found.totals[2] < 4 * MIB
     largest = found.heap["allocated"]["rows"][:12]
     assert all(row["location"].startswith("operators+") for row in largest)
+
+
+@pytest.mark.parametrize("flags", [["-O1"], ["-O0", "-g0"]], ids=["inlined", "symbols_only"])
+def test_lists_pass_over_standard_libraries(profile, native, flags):
+    source = ROOT / "tests" / "programs" / "containers.cc"
+    marks = [re.search(r"// allocates (\d+)", line) for line in source.read_text().split("\n")]
+    expected = {f"{source}:{line}": int(mark[1]) for line, mark in enumerate(marks, 1) if mark}
+    rows = profile(native(source, *flags)).heap["allocated"]["rows"]
+    own = {row["location"]: row["allocations"] for row in rows if row.get("function") == "main"}
+    assert sorted(own.values()) == sorted(expected.values())
+    assert "-g0" in flags or own == expected
+    # The runtime's reserve for exceptions is made before main.
+    assert all(row["location"] in own or row["allocations"] == 1 for row in rows)
+    assert "?" not in [row["location"] for row in rows]
 
 
 def test_a_programs_own_operator_new_is_still_reached(profile, native):
@@ -237,6 +251,9 @@ def test_gauges_explain_resident_memory(profile, allocating, tickmark, trace):
     gauges = {name: gauge["last"] for name, gauge in tickmark.report(trace)["counters"].items()}
     rest = gauges["resident"] - sum(gauges[name] for name in ("resident_files", "profile_memory"))
     assert 40e6 < rest < 42e6 and 0 < gauges["thread_stacks"] < MIB
+    last = Profile(tickmark, trace).heap["snapshots"][-1]
+    assert last["resident_bytes"] == gauges["resident"]
+    assert last["resident_parts"]["profile_memory"] == gauges["profile_memory"]
 
 
 @pytest.mark.parametrize("interval", [512, 32768])

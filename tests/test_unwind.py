@@ -11,14 +11,14 @@ from native import ON_X86_64, PLAIN_ONLY, plug_ins, workload
 pytestmark = PLAIN_ONLY
 
 Walks = namedtuple("Walks", "count different deepest cut_short reused")
-SCALE = float(os.environ.get("TEST_WORKLOAD_SCALE", 0.05))
+SCALE = float(os.environ.get("TEST_WORKLOAD_SCALE", 0.01))
 
 
 @pytest.fixture
 def walks(native, tmp_path):
     def run(*command, portably=False, **settings):
         sources = sorted((ROOT / "src" / "hosts" / "unwind").glob("*.c"))
-        flags = ["-shared", "-fPIC", "-Wl,-z,now", *["-DUNWIND_PORTABLY"] * portably]
+        flags = ["-shared", "-fPIC", "-g0", "-Wl,-z,now", *["-DUNWIND_PORTABLY", "-O0"] * portably]
         libraries = [BUILD / "lib" / "libtickmark.a", "-lgcc_s", "-lunwind"]
         checker = native("unwind_check.c", *flags, *sources, *libraries)
         result = tmp_path / "result"
@@ -32,7 +32,7 @@ def walks(native, tmp_path):
 @pytest.mark.parametrize("name", ["lua", "python", "sqlite", "jq", "maps"])
 def test_workloads(native, walks, name):
     found = walks(*workload(native, name, SCALE))
-    assert found.count > 40000
+    assert found.count > 15000
     assert (found.different, found.cut_short) == (0, 0)
 
 

@@ -3,9 +3,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <new>
-#include <stdexcept>
-#include <string>
 
 #define CHECK(condition) ((condition) ? (void)0 : std::abort())
 
@@ -53,12 +52,16 @@ struct Allocating {
     ~Allocating() { operator delete(checked(operator new(40))); }
 };
 
+struct Failure : std::exception {
+    Allocating when_caught;
+};
+
 __attribute__((noinline)) static void throw_from(int depth) {
     Allocating on_the_way_out;
     if (depth)
         throw_from(depth - 1);
     else if (checked(&depth))
-        throw std::runtime_error(std::string(100, 'x'));
+        throw Failure();
 }
 
 static void run_out() {
