@@ -48,6 +48,7 @@ def test_snapshots_sites_and_calls(tickmark, trace):
     live = [(row["live_bytes"], row["live_blocks"]) for row in report["snapshots"]]
     assert live == [(112, 3), (1104, 9)]
     assert report["allocated_bytes"] == 8 * 182
+    assert "processor time" in tickmark.output("report", trace)
     peak = [("game.ml:21", 800), ("game.ml:11", 240), ("list.ml:3", 64)]
     assert sites(report["top_sites"], "live_bytes") == peak
     assert report["calls"] == {"0x2000": 50, "0x3000": 50, "0x4000": 8}

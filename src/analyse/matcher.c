@@ -257,8 +257,9 @@ static void leave_out_concurrent(struct matcher *matcher, uint64_t *cause) {
         for (uint32_t index = 0; index < open->len; index++) {
             leave_out(matcher, &g_array_index(open, struct span, index), cause);
         }
-        g_array_set_size(open, 0);
+        g_clear_pointer(&phase_of(matcher, type_index)->concurrent, g_array_unref);
     }
+    g_array_set_size(matcher->concurrent_types, 0);
 }
 
 static void leave_out_all(struct matcher *matcher, uint64_t *cause) {

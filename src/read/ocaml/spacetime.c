@@ -321,6 +321,7 @@ struct trace *spacetime_open(struct input *input, const struct read_options *opt
     trace->format = "OCaml Spacetime";
     trace->bytes_total = input->size;
     trace->source = (struct trace_source){read_batch, free_reader, reader};
+    trace_note(trace, "Times are the program's processor time, unless it gave its own.");
     trace_add_thread(trace, 0);
     if (!read_outline(reader, error)) {
         reader->input = NULL;
