@@ -76,9 +76,10 @@ def linked(allocator):
 
 
 def dhat(*command):
-    options = ["--tool=dhat", "--read-inline-info=no", "--dhat-out-file=/dev/null", "--run-libc-freeres=no"]
+    options = ["--tool=dhat", "--read-inline-info=no", "--dhat-out-file=/dev/null"]
+    options += ["--run-libc-freeres=no", "--run-cxx-freeres=no"]
     result = subprocess.run(
-        ["valgrind", *options, "--run-cxx-freeres=no", *command],
+        ["valgrind", *options, *command],
         env=environment(), capture_output=True, text=True, check=True, timeout=TIMEOUT,
     )
     total, peak, end = re.findall(r"(\d+) bytes in (\d+) blocks", result.stderr.replace(",", ""))
@@ -130,15 +131,21 @@ def test_operator_new_is_charged_to_its_caller(profile, native, allocator):
     assert all(row["location"].startswith("operators+") for row in largest)
 
 
-@pytest.mark.parametrize("flags", [["-O1"], ["-O0", "-g0"]], ids=["inlined", "symbols_only"])
-def test_lists_pass_over_standard_libraries(profile, native, flags):
+@pytest.mark.parametrize("has_lines", [True, False])
+def test_lists_pass_over_standard_libraries(profile, native, tmp_path, has_lines):
     source = ROOT / "tests" / "programs" / "containers.cc"
     marks = [re.search(r"// allocates (\d+)", line) for line in source.read_text().split("\n")]
     expected = {f"{source}:{line}": int(mark[1]) for line, mark in enumerate(marks, 1) if mark}
-    rows = profile(native(source, *flags)).heap["allocated"]["rows"]
+    program = shutil.copy(native(source, "-O1", "-fno-inline-functions-called-once"), tmp_path)
+    if not has_lines:
+        subprocess.run(["strip", "--strip-debug", program], check=True)
+    found = profile(program)
+    tree = found.view("--show", "allocated", "--bottom-up", "--all")["allocated"]["rows"]
+    assert any(row.get("function", "").startswith("std::_Rb_tree") for row in tree)
+    rows = found.heap["allocated"]["rows"]
     own = {row["location"]: row["allocations"] for row in rows if row.get("function") == "main"}
     assert sorted(own.values()) == sorted(expected.values())
-    assert "-g0" in flags or own == expected
+    assert own == expected or not has_lines
     # The runtime's reserve for exceptions is made before main.
     assert all(row["location"] in own or row["allocations"] == 1 for row in rows)
     assert "?" not in [row["location"] for row in rows]
