@@ -1,7 +1,17 @@
 """GHC eventlogs, built by hand."""
 
 import pytest
-from ghc_files import END, NO_CAP, Eventlog, band, pack, profiled, statistics, two_collections
+from ghc_files import (
+    END,
+    NO_CAP,
+    Eventlog,
+    band,
+    pack,
+    profiled,
+    stack,
+    statistics,
+    two_collections,
+)
 
 
 @pytest.fixture
@@ -156,6 +166,12 @@ def many_capabilities():
     return log.file(*(log.block(cap, ("GC_IDLE", 1)) for cap in range(5000)))
 
 
+def many_cost_centres():
+    log = Eventlog()
+    stacks = (stack(1, 8, *range(first, first + 255)) for first in range(0, 251_000, 255))
+    return log.file(log.block(NO_CAP, *stacks))
+
+
 @pytest.mark.parametrize(
     "content, cause",
     [
@@ -163,6 +179,7 @@ def many_capabilities():
         (lambda: two_collections().replace(b"ete\0", b"oops", 1), "header is damaged at byte 37"),
         (lambda: b"hdrbhetbetb\0" + pack("HHI", 1, 4, 2**32 - 1), "limit of 65536 bytes"),
         (many_capabilities, "limit of 4096 capabilities"),
+        (many_cost_centres, "limit of 250000 cost centres"),
     ],
 )
 def test_refusals_name_their_cause(tickmark, trace, content, cause):

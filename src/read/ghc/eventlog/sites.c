@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/numbering.h"
 
-enum { NODE_LIMIT = 2000000, SAMPLE_HEAD_SIZE = 9 };
+enum { CENTRE_LIMIT = 250000, NODE_LIMIT = 2000000, SAMPLE_HEAD_SIZE = 9 };
 
 struct ghc_sites {
     GHashTable *centres;     /* from a cost centre's id to its place */
@@ -89,6 +89,10 @@ bool ghc_sites_check(const struct eventlog *log, GError **error) {
     if (profile->sites->len - 1 > CENSUS_SITE_LIMIT) {
         return fail(error, "%s has more than the limit of %d bands", log->input->name,
                     CENSUS_SITE_LIMIT);
+    }
+    if (g_hash_table_size(log->sites->centres) > CENTRE_LIMIT) {
+        return fail(error, "%s samples more than the limit of %d cost centres", log->input->name,
+                    CENTRE_LIMIT);
     }
     return profile->nodes->len - 1 <= NODE_LIMIT ||
            fail(error, "%s has more than the limit of %d frames in its cost-centre stacks",
