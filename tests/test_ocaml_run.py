@@ -96,3 +96,15 @@ def test_chosen_rings_stay_where_they_are(run, domains, trace):
     (chosen,) = trace.parent.glob("*.events")
     chosen.unlink()
     assert steps(report) == (200, 100 * 101)
+
+
+@pytest.mark.parametrize("lives_on", [False, True])
+def test_the_folder_of_rings_lasts_while_a_process_may_need_it(tickmark, trace, lives_on):
+    script = 'echo "$OCAML_RUNTIME_EVENTS_DIR"'
+    if lives_on:
+        script += '; sleep 60 >&- 2>&- & echo $!; until grep -q sleep /proc/$!/comm; do :; done'
+    result = tickmark("run", "-o", trace, "--", "sh", "-c", script, env={"TMPDIR": trace.parent})
+    folder, *pids = result.stdout.splitlines()
+    for pid in pids:
+        os.kill(int(pid), signal.SIGKILL)
+    assert folder.startswith(str(trace.parent)) and os.path.isdir(folder) == lives_on

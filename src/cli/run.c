@@ -179,10 +179,13 @@ static int record(const struct run *run) {
 
     struct process process;
     g_auto(GStrv) arguments = g_strdupv(run->program);
+    /* A runtime's own telemetry would be part of the heap that is measured. */
     struct foreign_run *foreign =
-        foreign_run_start(run->output, run->id, run->program[0], &environment, &arguments);
+        run->adapter->profiles_heap
+            ? NULL
+            : foreign_run_start(run->output, run->id, run->program[0], &environment, &arguments);
     const bool ran = process_run(&process, arguments, environment, &error);
-    g_autoptr(GPtrArray) foreign_files = foreign_run_finish(foreign);
+    g_autoptr(GPtrArray) foreign_files = foreign ? foreign_run_finish(foreign) : g_ptr_array_new();
     if (ran)
         conclude(run, process.pid, foreign_files, obstacle);
     else

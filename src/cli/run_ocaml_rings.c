@@ -139,8 +139,24 @@ static void enlarge_rings(char ***environment) {
     }
 }
 
+static bool is_in_some_environment(const char *folder) {
+    g_autofree char *name = g_path_get_basename(folder);
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    bool found = false;
+    for (const char *pid = NULL; processes && !found && (pid = g_dir_read_name(processes));) {
+        g_autofree char *path = g_build_filename("/proc", pid, "environ", NULL);
+        g_autofree char *variables = NULL;
+        gsize size = 0;
+        found = g_ascii_isdigit(*pid) && g_file_get_contents(path, &variables, &size, NULL) &&
+                memmem(variables, size, name, strlen(name));
+    }
+    return found;
+}
+
+/* A process that outlives the run may yet start an OCaml program, which would die without the
+   folder. */
 static void free_follower(struct follower *follower) {
-    if (follower->owns_folder) {
+    if (follower->owns_folder && !is_in_some_environment(follower->files.folder)) {
         g_hash_table_remove_all(follower->files.taken);
         g_autoptr(GPtrArray) unfinished = pid_files_list(&follower->files);
         for (guint index = 0; index < unfinished->len; index++) {
