@@ -318,3 +318,10 @@ def test_a_setuid_program_gets_a_message(tickmark, allocating, trace, tmp_path):
     result = tickmark("run", "--heap", "-o", trace, program, "family")
     assert result.returncode == 0
     assert "will not be profiled" in result.stderr and "is setuid" in result.stderr
+
+
+def test_a_profile_names_its_program_and_explains_its_last_snapshot(tickmark, trace):
+    assert tickmark("run", "--heap", "-o", trace, "--", "jq", "-n", "1").returncode == 0
+    report = tickmark.report(trace)
+    assert report["program"] == "jq"
+    assert report["snapshots"][-1]["resident_parts"]["allocator_used"] > 0

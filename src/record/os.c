@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -130,7 +131,16 @@ bool tmk_os_is_after_birth(struct timespec wall_time) {
     return birth && nanoseconds_of(wall_time) > boot + (birth + 1) * unit;
 }
 
-const char *tmk_os_program_name(void) { return program_invocation_short_name; }
+/* An adapter may start before the C library has set the name. */
+const char *tmk_os_program_name(void) {
+    const char *name = program_invocation_short_name;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number */
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    if ((name && *name) || !path) {
+        return name ? name : "";
+    }
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
 
 void tmk_os_program_path(char *path, size_t size) {
     const ssize_t length = readlink("/proc/thread-self/exe", path, size - 1);

@@ -65,13 +65,13 @@ void profile_prepare(void) {
     pthread_atfork(NULL, NULL, after_fork);
 }
 
-static void take_snapshot(const char *label) {
+static void take_snapshot(bool last) {
     const int errno_before = errno;
     if (profile.missed)
         tmk_warning("Some allocations are left out: they came before the adapter could start, or "
                     "from a signal handler that interrupted it.");
-    resident_sample();
-    tmk_blocks_snapshot(label);
+    resident_sample(last);
+    tmk_blocks_snapshot(last ? "exit" : NULL);
     errno = errno_before;
 }
 
@@ -79,7 +79,7 @@ __attribute__((cold)) static void poll_for_snapshot(void) {
     profile_thread.until_poll = POLL_CALLS;
     polled = true;
     if (tmk_snapshot_is_due() && !atomic_exchange(&in_snapshot, true)) {
-        take_snapshot(NULL);
+        take_snapshot(false);
         in_snapshot = false;
     }
 }
@@ -87,7 +87,7 @@ __attribute__((cold)) static void poll_for_snapshot(void) {
 /* A child that has not used the allocator gets no trace. */
 void profile_finish(void) {
     if (polled && !atomic_exchange(&in_snapshot, true))
-        take_snapshot("exit");
+        take_snapshot(true);
     profile.recording = false;
 }
 

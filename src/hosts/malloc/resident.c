@@ -62,19 +62,19 @@ static uint64_t nanoseconds(clockid_t clock) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static void sample_allocator(void) {
+static void sample_allocator(bool last) {
     static uint64_t rest_until;
     const uint64_t now = nanoseconds(CLOCK_MONOTONIC);
-    if (!allocator_is_glibc || now < rest_until)
+    if (!allocator_is_glibc || (now < rest_until && !last))
         return;
     const uint64_t work_before = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     sample_glibc();
     rest_until = now + REST_FACTOR * (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - work_before);
 }
 
-void resident_sample(void) {
+void resident_sample(bool last) {
     sample_system();
     TMK_SET(thread_stacks, unwind_stack_bytes());
     TMK_SET(profile_memory, tmk_blocks_overhead() + unwind_own_bytes());
-    sample_allocator();
+    sample_allocator(last);
 }

@@ -123,6 +123,8 @@ static void add_first_settings(struct reader *reader) {
 static void finish(struct reader *reader, struct trace *trace) {
     const uint64_t ticks = MAX(merge_facts(reader->merge)->last_ticks, reader->clock.known_ticks);
     trace->duration_ns = clock_time(&reader->clock, MAX(ticks, reader->index.end.ticks));
+    /* A killed program can have reached its peak after its last record. */
+    trace->duration_ns = MAX(trace->duration_ns, trace->profile.peak_ns);
     trace->bytes_read = trace->bytes_total;
     totals_read(reader->definitions, &reader->index, &reader->file, &reader->clock);
     verdict_give(reader, trace);
