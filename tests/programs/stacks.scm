@@ -57,7 +57,8 @@
       (guardian (vectors 1)))
     (let loop ((returned 0) (tries 0))
       (cond ((guardian) (loop (+ returned 1) tries))
-            ((< tries 3) (gc) (loop returned (+ tries 1)))
+            ;; (gc) can return without collecting while the thread for finalisers starts.
+            ((and (< returned 990) (< tries 100)) (gc) (usleep 20000) (loop returned (+ tries 1)))
             (else (display returned))))))
 
 (define (main name)
