@@ -108,6 +108,17 @@ def trace(tmp_path):
 
 
 @pytest.fixture
+def report(tickmark, trace):
+    """report(content) is the report of a file that holds these bytes."""
+
+    def read(content):
+        trace.write_bytes(content)
+        return tickmark.report(trace)
+
+    return read
+
+
+@pytest.fixture
 def record(tmp_path):
     """record(program, *arguments, **settings) runs a program to success, and gives its trace."""
 

@@ -14,15 +14,6 @@ from ghc_files import (
 )
 
 
-@pytest.fixture
-def report(tickmark, trace):
-    def read(content):
-        trace.write_bytes(content)
-        return tickmark.report(trace)
-
-    return read
-
-
 def fields_of(records, name):
     return [record["fields"] for record in records if record["name"] == name]
 

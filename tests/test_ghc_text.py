@@ -7,15 +7,6 @@ import pytest
 from ghc_files import HEAP_PROFILE, TICKY, ticky
 
 
-@pytest.fixture
-def report(tickmark, trace):
-    def read(content):
-        trace.write_bytes(content)
-        return tickmark.report(trace)
-
-    return read
-
-
 def snapshots(found):
     return [(each["time_ns"], each["live_bytes"]) for each in found.get("snapshots", [])]
 

@@ -54,6 +54,23 @@ def whole_heap(trace: Path) -> Any:
     return heap
 
 
+def cost_with_lines(bench: Bench, program: Command, view: str, top_site: str) -> Ratio:
+    """`run --heap` against the program alone. Each profile's `view` must lead with `top_site`."""
+    expected = cost_of(program).output
+
+    def profiled() -> float:
+        with bench.folder() as folder:
+            cost = cost_of([TICKMARK, "run", "--heap", "-o", folder / "trace", "--", *program])
+            top = whole_heap(folder / "trace")[view]["rows"][0]["location"]
+        if cost.output != expected:
+            raise BenchError("the program's output changed under `run --heap`")
+        if not top.endswith(top_site):
+            raise BenchError(f"the largest {view} site is {top}, and not {top_site}")
+        return cost.nanoseconds
+
+    return Ratio(*interleave(bench.rounds(11), profiled, lambda: cost_of(program).nanoseconds))
+
+
 def contenders(bench: Bench, program: Command) -> list[Callable[[], float]]:
     """The program alone, exactly profiled, sampled, and under heaptrack."""
     expected = cost_of(program).output

@@ -251,7 +251,7 @@ static int seal_oldest(size_t most) {
     return error;
 }
 
-static int drain(void) {
+int tmk_sealing_drain(void) {
     const size_t at_once = output_is_sequential() ? 1 : BATCH_PIECES;
     int first_error = 0;
     for (size_t done = 0, all = sealing.queued; done < all && sealing.queued; done += at_once) {
@@ -260,8 +260,6 @@ static int drain(void) {
     }
     return first_error;
 }
-
-void tmk_sealing_drain(void) { drain(); }
 
 static bool drop_oldest(void) {
     struct buffer *before = NULL;
@@ -317,7 +315,7 @@ static int flush_buffer(struct buffer *buffer, bool closing) {
 int tmk_sealing_flush(bool closing) {
     const uint32_t generation = tmk_session.generation;
     sealing.closing |= closing;
-    int first_error = drain();
+    int first_error = tmk_sealing_drain();
     if (closing) {
         await_writers();
     }

@@ -7,8 +7,8 @@
 void tmk_sealing_queue(struct buffer *buffer);
 size_t tmk_sealing_queued(void);
 
-/* Seals the buffers that are queued now. */
-void tmk_sealing_drain(void);
+/* Seals the buffers that are queued now. Returns 0 or an errno value. */
+int tmk_sealing_drain(void);
 
 /* For emitting threads: shortens the queue to `length`. Where that means waiting for another thread
    that makes no progress, it drops buffers and counts the loss. */
