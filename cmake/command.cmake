@@ -1,7 +1,7 @@
 # The tickmark command. All of it but the command line is a library, for the unit tests to link.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(offline_libraries REQUIRED IMPORTED_TARGET glib-2.0 json-c libdw libelf libdeflate
-                  zlib liblzma libzstd)
+                  zlib liblzma libzstd sqlite3 ncursesw)
 find_library(demangler iberty REQUIRED)
 
 room_sources(offline_sources base format model read analyse present)

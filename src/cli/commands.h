@@ -8,3 +8,8 @@ int report_command(int count, char **arguments);
 int counters_command(int count, char **arguments);
 int heap_command(int count, char **arguments);
 int dump_command(int count, char **arguments);
+int top_command(int count, char **arguments);
+int diff_command(int count, char **arguments);
+int check_command(int count, char **arguments);
+int export_command(int count, char **arguments);
+int sql_command(int count, char **arguments);

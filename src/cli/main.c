@@ -17,6 +17,11 @@ static const struct command {
      "show counters, histograms, allocation classes and code objects"},
     {"heap", heap_command, "show what allocates, what stays alive and what grew"},
     {"dump", dump_command, "print the records of a trace in time order"},
+    {"top", top_command, "watch a running program"},
+    {"diff", diff_command, "compare the traces of two versions"},
+    {"check", check_command, "hold traces to budgets, and fail if one is exceeded"},
+    {"export", export_command, "convert a trace for Perfetto, pprof, Prometheus and others"},
+    {"sql", sql_command, "query a trace's tables"},
 };
 
 static void print_usage(FILE *out) {

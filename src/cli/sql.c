@@ -1,0 +1,10 @@
+/* tickmark sql */
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+int sql_command(int count, char **arguments) {
+    (void)count;
+    fprintf(stderr, "tickmark: '%s' is not built yet\n", arguments[0]);
+    return STATUS_UNUSABLE;
+}
