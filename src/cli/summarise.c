@@ -30,6 +30,15 @@ struct summary *summary_of_file(const char *path, struct read_options options,
     return summary;
 }
 
+struct summary *summary_of_files(char *const *paths, size_t count, struct read_options options,
+                                 const struct summary_wishes *wishes, GError **error) {
+    if (count != 1) {
+        fail(error, "give one trace");
+        return NULL;
+    }
+    return summary_of_file(paths[0], options, wishes, error);
+}
+
 void summary_of_file_free(struct summary *summary) {
     struct trace *trace = (struct trace *)summary->trace;
     summary_free(summary);

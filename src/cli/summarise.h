@@ -13,7 +13,12 @@ typedef void summary_printer(const struct summary *summary, FILE *out);
 struct summary *summary_of_file(const char *path, struct read_options options,
                                 const struct summary_wishes *wishes, GError **error);
 
-/* Frees its trace too. */
+/* The same for one or more files. Several make one summary, with a trace and profile of its own,
+ * which has no moments or series whatever the wishes. */
+struct summary *summary_of_files(char *const *paths, size_t count, struct read_options options,
+                                 const struct summary_wishes *wishes, GError **error);
+
+/* Frees a summary from either function, and its trace. */
 void summary_of_file_free(struct summary *summary);
 
 /* An output holds its warnings, but whoever sends it to a file or a program may never look. */
