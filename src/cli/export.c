@@ -1,10 +1,121 @@
 /* tickmark export */
+#include "cli/export.h"
+
+#include "base/error.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
 
 #include <stdio.h>
 
+static const struct format {
+    const char *name;
+    exporter *run;
+    bool combines; /* takes several traces */
+    const char *purpose;
+} formats[] = {
+    {0},
+};
+
+static void print_usage(void) {
+    fputs("Usage: tickmark export FILE... --to FORMAT -o OUT [OPTIONS]\n\n"
+          "Converts a trace for another tool. FILE may be - for standard input, and OUT may\n"
+          "be - for standard output. Formats with a * combine several traces.\n\n"
+          "Formats:\n",
+          stdout);
+    for (const struct format *format = formats; format->name; format++) {
+        printf("  %-12s%c %s\n", format->name, format->combines ? '*' : ' ', format->purpose);
+    }
+    fputs("\nOptions:\n"
+          "  --to FORMAT       one of the formats above\n"
+          "  -o, --output OUT  the file or folder to write\n"
+          "  --executable PROGRAM\n"
+          "                    take function names from it, for a Spacetime profile\n"
+          "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
+          "Examples:\n"
+          "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
+          "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n",
+          stdout);
+}
+
+struct command_line {
+    struct export_request request;
+    const struct format *format;
+    bool help;
+};
+
+static bool take_format(struct command_line *line, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (line->format = formats; line->format->name; line->format++) {
+        if (strcmp(optarg, line->format->name) == 0) {
+            return true;
+        }
+        g_string_append_printf(names, "%s, ", line->format->name);
+    }
+    return fail(error, "--to needs one of %snot '%s'", names->str, optarg);
+}
+
+static bool take_option(struct command_line *line, int option, GError **error) {
+    struct export_request *request = &line->request;
+    switch (option) {
+    case 'h':
+        return line->help = true;
+    case 't':
+        return take_format(line, error);
+    case 'o':
+        request->output = optarg;
+        return true;
+    case 'r':
+        return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
+    case 'e':
+        request->reading.executable = optarg;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool check(const struct command_line *line, GError **error) {
+    const struct export_request *request = &line->request;
+    const char *missing = !request->input_count ? "a trace file"
+                          : !line->format       ? "--to FORMAT"
+                          : !request->output    ? "-o OUT"
+                                                : NULL;
+    if (missing) {
+        return fail(error, "export needs %s; see 'tickmark export --help'", missing);
+    }
+    return request->input_count == 1 || line->format->combines ||
+           fail(error, "--to %s takes one trace, not %zu; export each by itself",
+                line->format->name, request->input_count);
+}
+
+static bool parse(struct command_line *line, int count, char **arguments, GError **error) {
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"to", required_argument, NULL, 't'},
+        {"output", required_argument, NULL, 'o'},
+        {"tick-rate", required_argument, NULL, 'r'},
+        {"executable", required_argument, NULL, 'e'},
+        {0},
+    };
+    for (int option = 0;
+         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
+        if (!take_option(line, option, error)) {
+            return false;
+        }
+    }
+    line->request.inputs = arguments + optind;
+    line->request.input_count = (size_t)(count - optind);
+    return line->help || check(line, error);
+}
+
 int export_command(int count, char **arguments) {
-    (void)count;
-    fprintf(stderr, "tickmark: '%s' is not built yet\n", arguments[0]);
-    return STATUS_UNUSABLE;
+    g_autoptr(GError) error = NULL;
+    struct command_line line = {0};
+    bool fine = parse(&line, count, arguments, &error);
+    if (fine && line.help) {
+        print_usage();
+    } else if (fine) {
+        fine = line.format->run(&line.request, &error);
+    }
+    return fine ? STATUS_FINE : complain(error);
 }

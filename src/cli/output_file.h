@@ -1,4 +1,4 @@
-/* A file that appears whole or not at all. */
+/* A file that appears whole or not at all, even if a signal ends the command. */
 #pragma once
 
 #include <glib.h>
@@ -18,4 +18,15 @@ bool output_file_open(struct output_file *file, const char *path, char *const *i
 /* Puts the file in place, or removes it and gives an error if any write failed. */
 bool output_file_finish(struct output_file *file, GError **error);
 
+/* Does nothing to one that is finished, failed to open, or is all zeros. */
 void output_file_abandon(struct output_file *file);
+
+/* Gives an error if `path` is a regular file that is also one of the inputs, by any name. */
+bool output_spares_inputs(const char *path, char *const *inputs, size_t input_count,
+                          GError **error);
+
+/* Gives the error for a call that has just failed on this output. */
+bool output_failure(const char *path, GError **error);
+
+/* Closes the stream. Gives an error if any write to it failed. */
+bool output_close(FILE *stream, const char *path, GError **error);

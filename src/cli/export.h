@@ -1,0 +1,15 @@
+/* What `tickmark export` asks of each format. */
+#pragma once
+
+#include "read/open.h"
+
+struct export_request {
+    char *const *inputs;
+    size_t input_count; /* 1, unless the format combines traces */
+    const char *output; /* may be "-" */
+    struct read_options reading;
+};
+
+/* Opens the output, reads the inputs, and prints their warnings on standard error. Returns false,
+   with a one-line error and the output as it was, if it fails or there is nothing to export. */
+typedef bool exporter(const struct export_request *request, GError **error);
