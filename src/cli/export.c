@@ -7,10 +7,12 @@
 
 #include <stdio.h>
 
+enum takes { ONE_TRACE, SEVERAL_TRACES, SEVERAL_AND_METRICS_OPTIONS };
+
 static const struct format {
     const char *name;
     exporter *run;
-    bool combines; /* takes several traces */
+    enum takes takes;
     const char *purpose;
 } formats[] = {
     {0},
@@ -23,11 +25,15 @@ static void print_usage(void) {
           "Formats:\n",
           stdout);
     for (const struct format *format = formats; format->name; format++) {
-        printf("  %-12s%c %s\n", format->name, format->combines ? '*' : ' ', format->purpose);
+        printf("  %-12s%c %s\n", format->name, format->takes == ONE_TRACE ? ' ' : '*',
+               format->purpose);
     }
     fputs("\nOptions:\n"
           "  --to FORMAT       one of the formats above\n"
           "  -o, --output OUT  the file or folder to write\n"
+          "  --label NAME=VALUE\n"
+          "                    add a label to every metric; may be repeated\n"
+          "  --every TIME      refresh the metrics of a running program, such as every 5s\n"
           "  --executable PROGRAM\n"
           "                    take function names from it, for a Spacetime profile\n"
           "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
@@ -64,6 +70,12 @@ static bool take_option(struct command_line *line, int option, GError **error) {
     case 'o':
         request->output = optarg;
         return true;
+    case 'l':
+        g_ptr_array_add(request->labels, optarg);
+        return true;
+    case 'E':
+        return arguments_duration("--every", optarg, &request->every_ns, error) &&
+               (request->every_ns || fail(error, "--every needs a time above 0"));
     case 'r':
         return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
     case 'e':
@@ -83,7 +95,12 @@ static bool check(const struct command_line *line, GError **error) {
     if (missing) {
         return fail(error, "export needs %s; see 'tickmark export --help'", missing);
     }
-    return request->input_count == 1 || line->format->combines ||
+    if ((request->labels->len || request->every_ns) &&
+        line->format->takes != SEVERAL_AND_METRICS_OPTIONS) {
+        return fail(error, "%s goes only with --to openmetrics or --to prometheus",
+                    request->every_ns ? "--every" : "--label");
+    }
+    return request->input_count == 1 || line->format->takes != ONE_TRACE ||
            fail(error, "--to %s takes one trace, not %zu; export each by itself",
                 line->format->name, request->input_count);
 }
@@ -93,6 +110,8 @@ static bool parse(struct command_line *line, int count, char **arguments, GError
         {"help", no_argument, NULL, 'h'},
         {"to", required_argument, NULL, 't'},
         {"output", required_argument, NULL, 'o'},
+        {"label", required_argument, NULL, 'l'},
+        {"every", required_argument, NULL, 'E'},
         {"tick-rate", required_argument, NULL, 'r'},
         {"executable", required_argument, NULL, 'e'},
         {0},
@@ -110,7 +129,8 @@ static bool parse(struct command_line *line, int count, char **arguments, GError
 
 int export_command(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
-    struct command_line line = {0};
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    struct command_line line = {.request.labels = labels};
     bool fine = parse(&line, count, arguments, &error);
     if (fine && line.help) {
         print_usage();

@@ -8,6 +8,10 @@ struct export_request {
     size_t input_count; /* 1, unless the format combines traces */
     const char *output; /* may be "-" */
     struct read_options reading;
+
+    /* Only for metrics. */
+    GPtrArray *labels; /* of char *: each NAME=VALUE as it was given */
+    uint64_t every_ns; /* how often to refresh the output, or 0 to write it once */
 };
 
 /* Opens the output, reads the inputs, and prints their warnings on standard error. Returns false,
