@@ -136,8 +136,9 @@ static bool add_closure(struct reader *reader, const char *line) {
     }
     struct profile *profile = &reader->trace->profile;
     const struct frame frame = {.function = profile_string(profile, row.name, strlen(row.name))};
-    const struct code_object code = {profile_add_place(profile, (struct place){0}), row.entries,
-                                     row.allocated_bytes};
+    const struct code_object code = {.place = profile_add_place(profile, (struct place){0}),
+                                     .entries = row.entries,
+                                     .allocated_bytes = row.allocated_bytes};
     profile_set_frames(profile, code.place, &frame, 1);
     g_array_append_val(profile->code_objects, code);
     reader->guessed_rows += row.guessed;
