@@ -11,6 +11,9 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build" / "default")).resolve()
 SANITIZE = os.environ.get("TEST_SANITIZE", "")
+# A library for another platform is tested beside this machine's command, which reads its traces.
+LIBRARIES = Path(os.environ.get("TEST_LIBRARY_BUILD") or BUILD).resolve() / "lib"
+EMULATOR = os.environ.get("TEST_EMULATOR", "")
 TIMEOUT = 120
 
 pytest.register_assert_rewrite("scenarios")
@@ -56,13 +59,21 @@ def tickmark():
     return Tickmark()
 
 
+def emulated(program):
+    """A script that stands in for a program of another architecture."""
+    script = program.with_suffix(".sh")
+    script.write_text(f'#!/bin/sh\nexec {EMULATOR} "{program}" "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
 @pytest.fixture(scope="session")
 def build(tmp_path_factory):
     """build(name, *flags, link=...) compiles tests/programs/NAME.c, once for each set of flags."""
     built = {}
     libraries = {
-        "shared": [f"-L{BUILD}/lib", "-ltickmark", f"-Wl,-rpath,{BUILD}/lib"],
-        "static": [f"{BUILD}/lib/libtickmark.a"],
+        "shared": [f"-L{LIBRARIES}", "-ltickmark", f"-Wl,-rpath,{LIBRARIES}"],
+        "static": [LIBRARIES / "libtickmark.a"],
         None: [],
     }
 
@@ -78,7 +89,7 @@ def build(tmp_path_factory):
                 + libraries[link],
                 check=True,
             )
-            built[key] = output
+            built[key] = emulated(output) if EMULATOR and "-shared" not in flags else output
         return built[key]
 
     return compile_program
