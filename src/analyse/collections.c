@@ -82,6 +82,7 @@ void collections_add(struct collections *collections, const struct record *recor
     uint64_t promoted = values[COLLECTION_PROMOTED].number;
     collections->count++;
     collections->type = record->type;
+    collection_costs_add(&collections->costs, record);
     count_in_group(collections, values[COLLECTION_REASON].text,
                    values[COLLECTION_GENERATION].number);
     add_size(&collections->max_heap_bytes, &collections->last_heap_bytes,
@@ -101,6 +102,7 @@ void collections_add(struct collections *collections, const struct record *recor
 
 void collections_interrupt(struct collections *collections) {
     collections->previous_ns = FIGURE_UNKNOWN;
+    collection_costs_interrupt(&collections->costs);
 }
 
 static int compare_groups(const void *left_pointer, const void *right_pointer) {
@@ -123,7 +125,18 @@ void collections_finish(struct collections *collections) {
     /* Nothing says when the kind was off, so no interval between collections can be trusted. */
     if (collections->type && collections->type->switched_off) {
         collections->allocation = collections->promotion = (struct flow){0};
+        memset(collections->costs.by_sort, 0, sizeof collections->costs.by_sort);
     }
+}
+
+bool collections_have_generations(const struct collections *collections) {
+    for (guint index = 0; index < collections->groups->len; index++) {
+        const struct collection_group *group = collections->groups->pdata[index];
+        if (group->generation != FIGURE_UNKNOWN) {
+            return true;
+        }
+    }
+    return collections->promoted_bytes != FIGURE_UNKNOWN;
 }
 
 uint64_t flow_rate(const struct flow *flow) {

@@ -1,7 +1,7 @@
 /* Collections by reason and generation, and what they say about the heap. */
 #pragma once
 
-#include "model/trace.h"
+#include "analyse/collection_costs.h"
 
 enum { COLLECTION_GROUP_LIMIT = 1000 };
 
@@ -31,6 +31,7 @@ struct collections {
     uint64_t promoted_bytes;
     struct flow allocation;
     struct flow promotion;
+    struct collection_costs costs; /* of one trace only */
 
     const struct trace *trace;
     const struct record_type *type;
@@ -45,6 +46,9 @@ void collections_add(struct collections *collections, const struct record *recor
 /* Says that collections may be missing here. */
 void collections_interrupt(struct collections *collections);
 void collections_finish(struct collections *collections);
+
+/* Whether any collection named its generation, or said what it promoted. */
+bool collections_have_generations(const struct collections *collections);
 
 /* Bytes a second, or FIGURE_UNKNOWN. */
 uint64_t flow_rate(const struct flow *flow);

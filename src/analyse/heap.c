@@ -95,6 +95,12 @@ void heap_finish(struct heap *heap, uint64_t end_ns) {
     heap->calls = profile->has_calls ? heap->calls : FIGURE_UNKNOWN;
 }
 
+void heap_settle_promotion(struct heap *heap, bool has_generations) {
+    if (!has_generations && !heap->promoted_bytes) {
+        heap->promoted_bytes = FIGURE_UNKNOWN;
+    }
+}
+
 int64_t heap_resolve(const struct heap *heap, int64_t moment) {
     if (moment >= 0) {
         return moment <= heap->snapshots->len ? moment : 0;

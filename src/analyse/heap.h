@@ -54,6 +54,10 @@ void heap_add_snapshot(struct heap *heap, const struct record *record);
 void heap_add_survivors(struct heap *heap, const struct record *record);
 void heap_finish(struct heap *heap, uint64_t end_ns);
 
+/* Survivors are noted as promoted or not, with no way to say "unknown". If none was, and the
+   collector has no generations, this makes the promoted bytes unknown. */
+void heap_settle_promotion(struct heap *heap, bool has_generations);
+
 /* Where a moment's figures are: in a snapshot, at the profile's own peak or end, or 0 for nowhere.
  */
 int64_t heap_resolve(const struct heap *heap, int64_t moment);
