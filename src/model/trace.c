@@ -46,6 +46,7 @@ void trace_free(struct trace *trace) {
     g_ptr_array_unref(trace->labels);
     g_ptr_array_unref(trace->warnings);
     g_ptr_array_unref(trace->notes);
+    g_clear_pointer(&trace->parts, g_array_unref);
     g_free(trace->program);
     g_free(trace);
 }
@@ -71,6 +72,30 @@ uint32_t trace_add_thread(struct trace *trace, uint64_t id) {
     struct thread thread = {.id = id};
     g_array_append_val(trace->threads, thread);
     return trace->threads->len - 1;
+}
+
+static void clear_part(void *element) {
+    struct trace_part *part = element;
+    g_free(part->path);
+    g_free(part->program);
+    g_ptr_array_unref(part->warnings);
+}
+
+void trace_add_part(struct trace *trace, struct trace_part part) {
+    if (!trace->parts) {
+        trace->parts = g_array_new(false, false, sizeof part);
+        g_array_set_clear_func(trace->parts, clear_part);
+    }
+    g_array_append_val(trace->parts, part);
+}
+
+const struct trace_part *trace_part_of_thread(const struct trace *trace, uint32_t thread) {
+    for (uint32_t index = trace->parts ? trace->parts->len : 0; index--;) {
+        if (trace_part(trace, index)->first_thread <= thread) {
+            return trace_part(trace, index);
+        }
+    }
+    return NULL;
 }
 
 void trace_warn(struct trace *trace, const char *format, ...) {

@@ -44,6 +44,22 @@ struct misuse_count {
     uint64_t count;
 };
 
+/* One of several traces that were combined. A figure that it cannot give is FIGURE_UNKNOWN. */
+struct trace_part {
+    char *path;
+    char *program; /* or NULL */
+    uint64_t pid;  /* or 0 */
+    uint64_t duration_ns;
+    bool complete;
+    bool times_pauses;     /* it would show a pause if there were one */
+    uint32_t first_thread; /* in the combined trace, where its threads follow one another */
+    uint64_t pause_count;
+    uint64_t max_pause_ns;
+    double collector_share; /* or NAN */
+    uint64_t peak_bytes;
+    GPtrArray *warnings; /* of char * */
+};
+
 struct trace;
 
 struct trace_source {
@@ -58,6 +74,7 @@ struct trace {
     char *program;      /* or NULL */
     uint64_t pid;       /* or 0 */
     uint64_t parent_pid;
+    bool forked;          /* the process began as a copy of another, heap and all */
     bool takes_tick_rate; /* the file does not say how fast its clock ran */
     bool input_flawed;    /* the bytes were cut or damaged on the way, so it cannot be complete */
     bool flight;          /* only the newest records were kept */
@@ -89,6 +106,10 @@ struct trace {
     GPtrArray *warnings;  /* of char *: sentences that every output must show */
     GPtrArray *notes;     /* of char *: sentences on what the figures of a sound file mean */
 
+    /* Of struct trace_part, if this stands for several traces; else NULL. It then has no records,
+       and its warnings are all that there are. */
+    GArray *parts;
+
     uint64_t bytes_total; /* for showing progress */
     uint64_t bytes_read;
 
@@ -108,6 +129,16 @@ struct record_type *trace_add_type(struct trace *trace, const char *name, const 
 uint32_t trace_add_thread(struct trace *trace, uint64_t id);
 void trace_warn(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void trace_note(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Takes over what the part points to. */
+void trace_add_part(struct trace *trace, struct trace_part part);
+
+/* The part that a thread of a combined trace came from. NULL if the trace has no parts. */
+const struct trace_part *trace_part_of_thread(const struct trace *trace, uint32_t thread);
+
+static inline struct trace_part *trace_part(const struct trace *trace, uint32_t index) {
+    return &g_array_index(trace->parts, struct trace_part, index);
+}
 
 static inline struct thread *trace_thread(const struct trace *trace, uint32_t index) {
     return &g_array_index(trace->threads, struct thread, index);
