@@ -49,7 +49,12 @@ struct clock_pair {
     uint64_t nanoseconds; /* of CLOCK_MONOTONIC */
 };
 
-enum process_flag { PROCESS_FLIGHT = 1, PROCESS_PAUSED = 2, PROCESS_PHASES_OFF = 4 };
+enum process_flag {
+    PROCESS_FLIGHT = 1,
+    PROCESS_PAUSED = 2,
+    PROCESS_PHASES_OFF = 4,
+    PROCESS_FORKED = 8
+};
 
 struct process_chunk {
     uint64_t pid;

@@ -34,6 +34,10 @@ char *describe_moment(const struct heap *heap, int64_t moment) {
     struct snapshot snapshot;
     heap_moment(heap, moment, &snapshot);
     const int64_t number = heap_snapshot_at(heap, moment);
+    if (snapshot.time_ns == FIGURE_UNKNOWN) {
+        return g_strdup_printf("each trace's %s, added up",
+                               moment == MOMENT_PEAK ? "own peak" : "end");
+    }
     const struct quantity time = units_moment(snapshot.time_ns);
     if (moment == MOMENT_PEAK && number) {
         return g_strdup_printf("the largest snapshot (%" PRId64 ", %s)", number, time.text);
@@ -72,8 +76,12 @@ static void print_view_heading(const struct heap *heap, const struct heap_view *
         print_heading(out, "Growth from %s to %s: %s", since, at, first.text);
         break;
     case MEASURE_SURVIVED:
-        print_heading(out, "Survived, over all collections: %s, of which %s promoted", first.text,
-                      second.text);
+        if (view->has_second) {
+            print_heading(out, "Survived, over all collections: %s, of which %s promoted",
+                          first.text, second.text);
+        } else {
+            print_heading(out, "Survived, over all collections: %s", first.text);
+        }
         break;
     case MEASURE_SHORT_LIVED:
         print_heading(out, "Short-lived, freed before the next allocation: %s of %s blocks",

@@ -55,7 +55,8 @@ static void give_up_control(const struct control_guard *guard) {
 
 static int open_output(bool first) {
     const uint64_t flight = tmk_session.settings.flight ? PROCESS_FLIGHT : 0;
-    return tmk_output_open(first, flight | tmk_sites_process_flags());
+    const uint64_t forked = tmk_session.forked ? PROCESS_FORKED : 0;
+    return tmk_output_open(first, flight | forked | tmk_sites_process_flags());
 }
 
 static void begin_trace(void) {
@@ -234,6 +235,7 @@ void tmk_session_forked(void) {
     tmk_writer_forked();
     tmk_definitions_forked();
     tmk_session.opened = false;
+    tmk_session.forked = true;
     tmk_session.generation++;
     tmk_session.start = tmk_clock_pair();
     if (sequential) {

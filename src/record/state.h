@@ -37,6 +37,7 @@ struct session {
     bool running;
     bool opened; /* the trace has begun. A later recorder begins it at its first record. */
     bool paused;
+    bool forked; /* so its heap began as a copy of another's */
 };
 
 struct thread_state {

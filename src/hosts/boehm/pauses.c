@@ -180,3 +180,9 @@ void pauses_leave_request(void) {
 void pauses_expect_unseen_requests(bool unseen) { requests_unseen = unseen; }
 
 void pauses_expect_abandonment(void) { abandonment_expected = true; }
+
+void pauses_forked(const struct libgc *libgc) {
+    struct GC_prof_stats_s stats;
+    libgc->get_stats_under_lock(&stats, sizeof stats);
+    allocated_before = stats.allocd_bytes_before_gc + stats.bytes_allocd_since_gc;
+}

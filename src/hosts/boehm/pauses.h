@@ -6,6 +6,9 @@
 /* Takes one event, on the collecting thread and under the allocator's lock. */
 void pauses_take_event(const struct libgc *libgc, GC_EventType event);
 
+/* In a new child: what was allocated before the fork is the parent's to report. */
+void pauses_forked(const struct libgc *libgc);
+
 /* Brackets a call that asks for a collection, to give that collection its reason. */
 void pauses_enter_request(const char *why);
 void pauses_leave_request(void);

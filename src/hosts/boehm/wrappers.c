@@ -76,7 +76,15 @@ const struct libgc *wrappers_attach(void) { return attach(NULL) ? &libgc : NULL;
 
 static atomic_bool constructed;
 
-__attribute__((constructor)) static void note_construction(void) { constructed = true; }
+static void note_fork(void) {
+    if (found && recordable())
+        pauses_forked(&libgc);
+}
+
+__attribute__((constructor)) static void note_construction(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+    constructed = true;
+}
 
 /* The constructor of another library may use the collector before the adapter's have registered
    its phases. Opening the adapter runs them now. */
