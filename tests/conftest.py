@@ -14,6 +14,7 @@ SANITIZE = os.environ.get("TEST_SANITIZE", "")
 # A library for another platform is tested beside this machine's command, which reads its traces.
 LIBRARIES = Path(os.environ.get("TEST_LIBRARY_BUILD") or BUILD).resolve() / "lib"
 EMULATOR = os.environ.get("TEST_EMULATOR", "")
+POINTER_BITS = int(os.environ.get("TEST_POINTER_BITS") or 64)
 TIMEOUT = 120
 
 pytest.register_assert_rewrite("scenarios")

@@ -4,6 +4,7 @@ import signal
 import sys
 
 import pytest
+from conftest import POINTER_BITS
 from scenarios import fields, run, runs, under, values, whole_report
 
 STRING_LIMIT = 4096
@@ -22,8 +23,8 @@ def test_each_type_keeps_its_extremes(build, record, tickmark, settings):
     assert values(records, "real") == [0, 0, 0.1, largest, -largest, smallest, 5e-324]
     assert values(records, "truth") == [False, True]
     assert fields(records, "places") == [
-        {"pointer": "0x0", "address": hex(2**64 - 1)},
-        {"pointer": hex(2**64 - 1), "address": "0x0"},
+        {"pointer": "0x0", "address": hex(2**POINTER_BITS - 1)},
+        {"pointer": hex(2**POINTER_BITS - 1), "address": "0x0"},
     ]
     assert values(records, "colour") == ["white", "grey", "black", 3]
     assert fields(records, "nothing") == [{}]

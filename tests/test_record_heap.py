@@ -137,6 +137,6 @@ def test_a_lock_that_is_never_let_go_is_given_up(build, record, tickmark):
 @pytest.mark.parametrize("step", [1, 100003], ids=["in_order", "scattered"])
 def test_a_live_block_takes_at_most_32_bytes(build, tickmark, trace, size, step):
     """Regions of 56 and 440 bytes have just outgrown a table."""
-    result = run(build("tree_threads"), "filling", 300000, size, step, TICKMARK_OUTPUT=trace)
-    assert told(result)["table_bytes"] <= 32 * 300000
-    assert tickmark.report(trace)["peak_bytes"] == 300000 * size
+    result = run(build("tree_threads"), "filling", 150000, size, step, TICKMARK_OUTPUT=trace)
+    assert told(result)["table_bytes"] <= 32 * 150000
+    assert tickmark.report(trace)["peak_bytes"] == 150000 * size

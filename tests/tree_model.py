@@ -7,6 +7,7 @@ import json
 import random
 from collections import Counter
 
+from conftest import POINTER_BITS
 from scenarios import run
 
 
@@ -170,7 +171,8 @@ class Model:
         draw = self.random.randrange
         while True:
             near = 2**31 - 2**14 + draw(2**15 // 16) * 16
-            address = self.random.choice([near, near, near + draw(16), draw(1, 2**48) & -(2**44)])
+            far = draw(16) << min(POINTER_BITS, 48) - 4
+            address = self.random.choice([near, near, near + draw(16), far])
             if address and address not in self.table:
                 return address
 

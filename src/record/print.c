@@ -111,8 +111,15 @@ static void print_thread(struct printer *printer, uint64_t thread) {
     }
 }
 
+/* In integers, as musl takes 8 KiB of stack to print a real, and a signal stack may be small. */
+static void print_time(struct printer *printer, uint64_t ticks, double nanoseconds_per_tick) {
+    const int64_t elapsed = (int64_t)(ticks - tmk_session.start.ticks);
+    const uint64_t time = elapsed > 0 ? (uint64_t)((double)elapsed * nanoseconds_per_tick) : 0;
+    print(printer, "%4" PRIu64 ".%09" PRIu64, time / 1000000000, time % 1000000000);
+}
+
 static void print_record(struct printer *printer, const struct recent_record *record,
-                         double seconds_per_tick) {
+                         double nanoseconds_per_tick) {
     const uint64_t header = record->words[0];
     const struct type *type = tmk_type_numbered(header_number(header));
     const size_t first_field = 1 + header_is_timed(header);
@@ -122,8 +129,7 @@ static void print_record(struct printer *printer, const struct recent_record *re
     static const char *const steps[] = {"begin ", "", "end ", "next "};
     const bool collection = tmk_slice_is(type->declaration.class, "collection");
     const bool phase = type->lane != LANE_EVENTS && !collection;
-    print(printer, "%14.9f",
-          (double)(int64_t)(record->ticks - tmk_session.start.ticks) * seconds_per_tick);
+    print_time(printer, record->ticks, nanoseconds_per_tick);
     print_thread(printer, record->thread);
     print(printer, "  %s", phase ? steps[header_variant(header)] : "");
     print_text(printer, type->declaration.name);
@@ -149,11 +155,11 @@ void tmk_flight_print(int descriptor, size_t count) {
     const struct recent recent = tmk_recent_gather(count);
     const struct clock_pair start = tmk_session.start;
     const struct clock_pair now = tmk_clock_pair();
-    const double seconds_per_tick =
-        1e-9 * (double)(now.nanoseconds - start.nanoseconds) / (double)(now.ticks - start.ticks);
+    const double nanoseconds_per_tick =
+        (double)(now.nanoseconds - start.nanoseconds) / (double)(now.ticks - start.ticks);
     struct printer printer = {.descriptor = descriptor};
     for (size_t index = 0; index < recent.count; index++) {
-        print_record(&printer, &recent.records[index], seconds_per_tick);
+        print_record(&printer, &recent.records[index], nanoseconds_per_tick);
     }
     write_out(&printer);
     tmk_recent_free(&recent);

@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <signal.h>
+#include <sys/auxv.h>
 
 TMK_EVENT(note, notes, "Text", (str, copied), (interned, kept), (ptr, place), (i64, change))
 TMK_PHASE(minor, TMK_PAUSE, "A pause")
@@ -40,7 +41,7 @@ static void emit_from_two_threads(void) {
 
 /* The handler has the smallest stack that programs commonly give one. */
 static void catch_crashes(void) {
-    const size_t size = (size_t)sysconf(_SC_MINSIGSTKSZ) + 8192;
+    const size_t size = getauxval(AT_MINSIGSTKSZ) + 8192;
     static char stack[1 << 16];
     CHECK(size <= sizeof stack);
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL);
@@ -59,7 +60,7 @@ SCENARIO(aborting) {
 SCENARIO(faulting) {
     catch_crashes();
     emit_from_two_threads();
-    TMK_EMIT(note, (const char *)number_in(arguments[0]), 0, NULL, 0);
+    TMK_EMIT(note, (const char *)(uintptr_t)number_in(arguments[0]), 0, NULL, 0);
 }
 
 SCENARIO(trapping) {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 TMK_EVENT(note, notes, "Text", (str, text))
 TMK_PHASE(minor, TMK_PAUSE, "A pause")
@@ -70,7 +71,7 @@ SCENARIO(closing_descriptors) {
     start();
     emit_steps(0, 0, 20000);
     CHECK(tmk_flush() == 0);
-    CHECK(chdir("/") == 0 && close_range(3, ~0u, 0) == 0);
+    CHECK(chdir("/") == 0 && syscall(SYS_close_range, 3, ~0u, 0) == 0);
     /* The writer thread may take some number meanwhile, to open the trace again. */
     bool owned[2048] = {false};
     int last = open(arguments[0], O_RDWR | O_APPEND);
@@ -79,7 +80,7 @@ SCENARIO(closing_descriptors) {
     for (int next; last < 1023 && (next = dup(last)) >= 0;) {
         owned[last = next] = true;
     }
-    CHECK(close_range((unsigned)last - 9, ~0u, 0) == 0);
+    CHECK(syscall(SYS_close_range, (unsigned)last - 9, ~0u, 0) == 0);
     emit_steps(0, 20000, 60000);
     tmk_stop();
     for (int descriptor = 3; descriptor < last - 9; descriptor++) {
@@ -89,7 +90,7 @@ SCENARIO(closing_descriptors) {
 
 /* The trace must not take the place of the output that the host closed. */
 SCENARIO(without_standard_streams) {
-    close_range(0, 2, 0);
+    syscall(SYS_close_range, 0, 2, 0);
     start();
     emit_steps(0, 0, 100);
     for (int descriptor = 0; descriptor < 3; descriptor++) {

@@ -27,7 +27,9 @@ SCENARIO(loading) {
     emit_twins();
     for (uint32_t source = 1; source <= 3; source++) {
         load_and_run(arguments[0], source);
+#ifdef __GLIBC__ /* musl never unloads */
         CHECK(!dlopen(arguments[0], RTLD_NOW | RTLD_NOLOAD));
+#endif
         tmk_pause();
         tmk_resume();
     }

@@ -9,12 +9,12 @@ TMK_BEGIN_C_
 /* Gives the calling thread its table, and adds to it. */
 TMK_API_ __attribute__((cold)) void tmk_add_slowly_(uint32_t cell, uint64_t amount);
 
+/* A signal handler's tick must not fall between the load and the store. */
 TMK_INLINE_ void tmk_cell_add_(uint64_t *cell, uint64_t amount) {
 #if defined(__x86_64__) && !defined(__clang_analyzer__)
-    /* One instruction, so that a signal handler's tick cannot fall inside it. */
     __asm__("add{q %1, %0| %0, %1}" : "+m"(*cell) : "er"(amount) : "cc");
 #else
-    __atomic_store_n(cell, __atomic_load_n(cell, __ATOMIC_RELAXED) + amount, __ATOMIC_RELAXED);
+    __atomic_fetch_add(cell, amount, __ATOMIC_RELAXED);
 #endif
 }
 
