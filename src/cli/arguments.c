@@ -10,7 +10,11 @@
 
 int arguments_next_option(int count, char **arguments, const struct option *options,
                           GError **error) {
-    int option = getopt_long(count, arguments, ":h", options, NULL);
+    bool has_output = false;
+    for (const struct option *known = options; known->name; known++) {
+        has_output |= strcmp(known->name, "output") == 0;
+    }
+    int option = getopt_long(count, arguments, has_output ? ":ho:" : ":h", options, NULL);
     if (option == ':') {
         fail(error, "%s needs a value", arguments[optind - 1]);
         return '?';

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* getopt_long, with `-h` as the only short option. Gives '?', and sets `error`, for a bad one. */
+/* getopt_long, with `-h`, and `-o` for an --output, as the only short options. Gives '?', and sets
+   `error`, for a bad one. */
 int arguments_next_option(int count, char **arguments, const struct option *options,
                           GError **error);
 
