@@ -25,27 +25,49 @@ static void end_run(struct counter_row *row) {
     }
 }
 
+/* Takes in samples from `min` to `max`, which are not yet counted. */
+static void widen(struct counter_row *row, enum field_type unit, long double min, long double max) {
+    if (!row->samples) {
+        row->unit = unit;
+        row->min = min;
+        row->max = max;
+    } else if (unit != row->unit) {
+        row->unit = unit == FIELD_REAL || row->unit == FIELD_REAL ? FIELD_REAL : FIELD_SIGNED;
+    }
+    if (min < row->min || isnan(row->min)) {
+        row->min = min;
+    }
+    if (max > row->max || isnan(row->max)) {
+        row->max = max;
+    }
+}
+
 void counters_start_run(struct counter_row *row, const struct record *record) {
     end_run(row);
     enum field_type unit = record->type->fields[0].type;
     long double value = number_of(record->values[0], unit);
-    if (!row->samples++) {
-        row->unit = unit;
-        row->min = row->max = value;
-    } else if (unit != row->unit) {
-        row->unit = unit == FIELD_REAL || row->unit == FIELD_REAL ? FIELD_REAL : FIELD_SIGNED;
-    }
-    if (value < row->min || isnan(row->min)) {
-        row->min = value;
-    }
-    if (value > row->max || isnan(row->max)) {
-        row->max = value;
-    }
+    widen(row, unit, value, value);
+    row->samples++;
     row->sum += value;
     row->last = value;
     if (unit != FIELD_REAL && unit != FIELD_SIGNED) {
         const uint64_t number = record->values[0].number;
         row->run = (struct sample_run){record->type, 0, number, number, number};
+    }
+}
+
+void counters_merge(struct name_table *counters, const struct name_table *finished) {
+    for (guint index = 0; index < finished->rows->len; index++) {
+        const struct counter_row *from = finished->rows->pdata[index];
+        struct counter_row *row = name_table_named(counters, from->name);
+        if (from->samples) {
+            row->last = row->samples ? fmaxl(row->last, from->last) : from->last;
+            widen(row, from->unit, from->min, from->max);
+            row->samples += from->samples;
+        }
+        row->sum += from->sum;
+        row->has_count |= from->has_count;
+        row->count = saturating_add(row->count, from->count);
     }
 }
 

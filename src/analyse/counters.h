@@ -48,5 +48,8 @@ static inline bool counter_was_counting(const struct counter *counter) {
     return counter->total || counter->count || !counter->type->switched_off;
 }
 
+/* Adds another trace's rows. A gauge's last value becomes the larger of the two. */
+void counters_merge(struct name_table *counters, const struct name_table *finished);
+
 /* Adds the trace's totals, and sorts by name. */
 void counters_finish(struct name_table *counters, const struct trace *trace);

@@ -19,9 +19,9 @@ void name_table_sort(struct name_table *table, GCompareFunc compare_row_pointers
     g_ptr_array_sort(table->rows, compare_row_pointers);
 }
 
-void *name_table_find(struct name_table *table, const struct record_type *type) {
+void *name_table_named(struct name_table *table, const char *bytes) {
     /* Names that would be shown alike must share a row, or one JSON key would hide another. */
-    char *name = g_utf8_make_valid(type->name, -1);
+    char *name = g_utf8_make_valid(bytes, -1);
     const char **row = g_hash_table_lookup(table->by_name, name);
     if (row) {
         g_free(name);
@@ -31,6 +31,11 @@ void *name_table_find(struct name_table *table, const struct record_type *type) 
         g_hash_table_insert(table->by_name, name, row);
         g_ptr_array_add(table->rows, row);
     }
+    return row;
+}
+
+void *name_table_find(struct name_table *table, const struct record_type *type) {
+    void *row = name_table_named(table, type->name);
     if (type->index >= table->by_type->len) {
         g_ptr_array_set_size(table->by_type, (int)type->index + 1);
     }

@@ -14,6 +14,7 @@ struct name_table {
 void name_table_init(struct name_table *table, size_t row_size);
 void name_table_clear(struct name_table *table);
 void name_table_sort(struct name_table *table, GCompareFunc compare_row_pointers);
+void *name_table_named(struct name_table *table, const char *bytes);
 void *name_table_find(struct name_table *table, const struct record_type *type);
 
 /* The row for the type's name. A new row is all zero. Rows never move. */

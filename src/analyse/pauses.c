@@ -100,9 +100,14 @@ static bool is_among_longest(const struct pause_set *set, uint64_t duration_ns) 
            duration_ns > g_array_index(set->longest, struct pause, LONGEST_PAUSES - 1).duration_ns;
 }
 
-static void add_to_longest(struct pause_set *set, const struct pause *pause) {
+static void clear_pause(void *pause) {
+    g_clear_pointer(&((struct pause *)pause)->survivors, g_ptr_array_unref);
+}
+
+void pause_set_add_to_longest(struct pause_set *set, const struct pause *pause) {
     if (!set->longest) {
         set->longest = g_array_new(false, false, sizeof(struct pause));
+        g_array_set_clear_func(set->longest, clear_pause);
     }
     GArray *longest = set->longest;
     uint32_t place = longest->len;
@@ -119,7 +124,7 @@ static void merge(struct pause_set *into, const struct pause_set *from) {
     for (uint32_t index = 0; from->longest && index < from->longest->len; index++) {
         const struct pause *pause = &g_array_index(from->longest, struct pause, index);
         if (is_among_longest(into, pause->duration_ns)) {
-            add_to_longest(into, pause);
+            pause_set_add_to_longest(into, pause);
         }
     }
 }
@@ -140,7 +145,7 @@ static void add_pause(struct pause_set *set, const struct span *span, const char
         pause.part_count = MIN(open->part_count, (uint32_t)PAUSE_PARTS);
         memcpy(pause.parts, open->parts, pause.part_count * sizeof *open->parts);
     }
-    add_to_longest(set, &pause);
+    pause_set_add_to_longest(set, &pause);
 }
 
 void pauses_end(struct pauses *pauses, const struct span *span, const char *name, bool counts) {

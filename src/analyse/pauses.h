@@ -19,6 +19,7 @@ struct pause {
     uint32_t thread;
     uint32_t part_count;
     struct pause_part parts[PAUSE_PARTS]; /* the longest, longest first */
+    GPtrArray *survivors; /* only among combined traces: GArrays of struct site_row, or NULL */
 };
 
 struct pause_set {
@@ -36,6 +37,9 @@ struct pauses {
 
 void pauses_init(struct pauses *pauses, const struct trace *trace);
 void pauses_clear(struct pauses *pauses);
+
+/* Keeps a copy if it is among the longest. Takes over its survivors. */
+void pause_set_add_to_longest(struct pause_set *set, const struct pause *pause);
 
 void pauses_add_part(struct pauses *pauses, const struct span *pause, const char *name,
                      uint64_t duration_ns);

@@ -30,6 +30,9 @@ static void end_span(void *context, const struct span *span) {
     if (counts && is_pause) {
         utilisation_add(&summary->utilisation, span->begin_ns, span->end_ns);
     }
+    if (counts && is_pause && !span->pause_depth) {
+        collection_costs_add_pause(&summary->collections.costs, span->begin_ns, span->end_ns);
+    }
 }
 
 static void set_phases_recorded(struct summary *summary, bool recorded, uint64_t time_ns) {
@@ -74,6 +77,7 @@ void summary_free(struct summary *summary) {
     heap_clear(&summary->heap);
     pause_survivors_clear(&summary->pause_survivors);
     series_set_clear(&summary->series);
+    findings_clear(&summary->findings);
     matcher_free(summary->matcher);
     g_hash_table_unref(summary->label_set);
     if (summary->labels) {
@@ -224,6 +228,21 @@ void summary_finish(struct summary *summary) {
     heap_finish(&summary->heap, summary->duration_ns);
     series_set_finish(&summary->series, trace, summary->duration_ns);
     add_up_allocations(summary);
+    if (!trace->parts) {
+        heap_settle_promotion(&summary->heap, collections_have_generations(&summary->collections));
+        findings_find(&summary->findings, summary);
+    }
+}
+
+bool summary_times_pauses(const struct summary *summary) {
+    const GPtrArray *types = summary->trace->types;
+    for (guint index = 0; index < types->len; index++) {
+        const struct record_type *type = types->pdata[index];
+        if (type->phase == PHASE_PAUSE && !type->switched_off) {
+            return true;
+        }
+    }
+    return summary->pauses.all.durations.count > 0;
 }
 
 bool summary_collector_share(const struct summary *summary, double *share) {
@@ -237,7 +256,8 @@ bool summary_collector_share(const struct summary *summary, double *share) {
 
 struct breakdown *summary_pause_sites(const struct summary *summary, const struct pause *pause,
                                       uint32_t row_limit) {
-    const GPtrArray *lists = pause_survivors_of(&summary->pause_survivors, pause);
+    const GPtrArray *lists =
+        pause->survivors ? pause->survivors : pause_survivors_of(&summary->pause_survivors, pause);
     const struct profile *profile = &summary->trace->profile;
     const struct breakdown_plan plan = {.grouping = heap_view_natural_grouping(&summary->heap),
                                         .row_limit = row_limit};

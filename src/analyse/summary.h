@@ -4,6 +4,7 @@
 #include "analyse/collections.h"
 #include "analyse/counters.h"
 #include "analyse/events.h"
+#include "analyse/findings/findings.h"
 #include "analyse/heap_view.h"
 #include "analyse/pause_survivors.h"
 #include "analyse/phases.h"
@@ -16,6 +17,7 @@ struct summary {
     uint64_t duration_ns;
     struct pauses pauses;
     struct utilisation utilisation;
+    uint32_t worst_parts[WINDOW_COUNT]; /* if the trace has parts, the one with each window */
     struct phases phases;
     struct phases_left_out left_out;
     struct collections collections;
@@ -25,6 +27,7 @@ struct summary {
     struct heap heap;
     struct pause_survivors pause_survivors;
     struct series_set series;
+    struct findings findings;
     uint64_t sized_allocations; /* in all size buckets */
     struct usage allocated; /* by the sites, or else the collections and size buckets, if known */
     GPtrArray *labels;      /* of valid UTF-8: distinct, and sorted bytewise */
@@ -38,6 +41,10 @@ struct summary {
 struct summary_wishes {
     int64_t moments[MOMENTS_WANTED]; /* whose rows are needed, or 0 */
     uint32_t series_points;          /* at most, for each counter */
+
+    /* If set, sees each batch before the summary does. Only for a single file. */
+    void (*watch)(void *context, struct summary *summary, const struct record *batch, size_t count);
+    void *context;
 };
 
 /* The trace must outlive the summary, whose figures hold once it is finished. */
@@ -47,8 +54,17 @@ void summary_add(struct summary *summary, const struct record *batch, size_t cou
 void summary_finish(struct summary *summary);
 void summary_free(struct summary *summary);
 
+/* Whether a pause would have been recorded, had there been one. */
+bool summary_times_pauses(const struct summary *summary);
+
 /* The fraction of recorded time in which some thread was in a pause. Returns false if unknown. */
 bool summary_collector_share(const struct summary *summary, double *share);
+
+/* Which of several traces had the worst window of a width. NULL if there is only one. */
+static inline const char *summary_file_of_window(const struct summary *summary, size_t window) {
+    const struct trace *trace = summary->trace;
+    return trace->parts ? trace_part(trace, summary->worst_parts[window])->path : NULL;
+}
 
 /* The sites whose objects survived one of the longest pauses, or NULL if none are known. */
 struct breakdown *summary_pause_sites(const struct summary *summary, const struct pause *pause,

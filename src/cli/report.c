@@ -5,13 +5,17 @@
 #include "cli/summarise.h"
 
 static const char usage[] =
-    "Usage: tickmark report FILE [OPTIONS]\n\n"
+    "Usage: tickmark report FILE... [OPTIONS]\n\n"
     "Summarises a trace: pauses, mutator utilisation, phases, collections, the heap,\n"
-    "gauges, events, and anything that was lost. FILE may be - for standard input.\n\n"
+    "gauges, events, and anything that was lost. FILE may be - for standard input.\n"
+    "Several traces, such as those of a server's workers, are combined.\n\n"
     "Options:\n"
     "  --json                print one JSON object, with exact figures\n"
     "  --executable PROGRAM  take function names from it, for a Spacetime profile\n"
-    "  --tick-rate RATE      ticks a second, such as 2.4GHz, for MPS telemetry\n";
+    "  --tick-rate RATE      ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
+    "Examples:\n"
+    "  tickmark report gc.tmk\n"
+    "  tickmark report gc.tmk gc.tmk.* --json\n";
 
 int report_command(int count, char **arguments) {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'},
@@ -43,7 +47,9 @@ int report_command(int count, char **arguments) {
             return complain(error);
         }
     }
-    const char *path = arguments_file(count, arguments, &error);
-    return path && summarise_file(path, reading, print, stdout, &error) ? STATUS_FINE
-                                                                        : complain(error);
+    const size_t file_count = (size_t)(count - optind);
+    const bool fine =
+        (file_count || arguments_file(count, arguments, &error)) &&
+        summarise_files(arguments + optind, file_count, reading, print, stdout, &error);
+    return fine ? STATUS_FINE : complain(error);
 }

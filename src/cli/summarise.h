@@ -1,4 +1,4 @@
-/* The summary of one file, for the subcommands that print from one. */
+/* The summary of one file or several, for the subcommands that print from one. */
 #pragma once
 
 #include "analyse/summary.h"
@@ -30,3 +30,5 @@ bool output_is_written(FILE *out, GError **error);
 /* Returns false, with a one-line error, if the file cannot be read or the report not written. */
 bool summarise_file(const char *path, struct read_options options, summary_printer *print,
                     FILE *out, GError **error);
+bool summarise_files(char *const *paths, size_t count, struct read_options options,
+                     summary_printer *print, FILE *out, GError **error);

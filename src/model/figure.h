@@ -15,6 +15,11 @@ static inline void usage_add(struct usage *sum, struct usage part) {
     sum->blocks = saturating_add(sum->blocks, part.blocks);
 }
 
+/* Unknown if either operand is. */
+static inline uint64_t figure_add_whole(uint64_t left, uint64_t right) {
+    return MAX(left, right) == FIGURE_UNKNOWN ? FIGURE_UNKNOWN : saturating_add(left, right);
+}
+
 /* These pass over an unknown operand. */
 static inline uint64_t figure_add(uint64_t left, uint64_t right) {
     bool known = left != FIGURE_UNKNOWN && right != FIGURE_UNKNOWN;

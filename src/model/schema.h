@@ -41,6 +41,7 @@ struct record_type {
     char *group;          /* of a counter, or NULL */
     uint32_t summed_bins; /* a counter's total is the sum of this many bins of its samples */
     enum phase_style phase;
+    bool is_event;     /* set where an event can be declared and then never occur */
     bool keeps_thread; /* a concurrent phase that always ends on the thread where it began */
     struct field *fields;
     uint32_t field_count;

@@ -53,7 +53,8 @@ void put_pause_survivors(json_object *object, const struct summary *summary,
                          const struct pause *pause) {
     g_autoptr(owned_breakdown) sites = summary_pause_sites(summary, pause, TOP_SITES);
     if (sites) {
-        const struct weight_keys keys = keys_of_measure(MEASURE_SURVIVED, true);
+        const struct weight_keys keys =
+            keys_of_measure(MEASURE_SURVIVED, summary->heap.promoted_bytes != FIGURE_UNKNOWN);
         put_weight(object, keys, sites->total);
         put(object, "sites", new_rows(sites, keys));
     }

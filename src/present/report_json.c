@@ -2,10 +2,30 @@
    docs/report.md. A figure that the trace cannot give has no key. */
 #include "present/report.h"
 
+#include "present/findings/findings.h"
 #include "present/report_heap_json.h"
 #include "present/warnings.h"
 
 #include <inttypes.h>
+
+static json_object *new_parts(const struct trace *trace) {
+    json_object *list = json_object_new_array();
+    for (uint32_t index = 0; trace->parts && index < trace->parts->len; index++) {
+        const struct trace_part *part = trace_part(trace, index);
+        json_object *object = append_object(list);
+        put(object, "file", new_string(part->path));
+        put(object, "program", new_string(part->program));
+        put_unless_zero(object, "pid", part->pid);
+        put_unless_zero(object, "duration_ns", part->duration_ns);
+        put(object, "complete", json_object_new_boolean(part->complete));
+        put_figure(object, "pauses", part->times_pauses ? part->pause_count : FIGURE_UNKNOWN);
+        put_figure(object, "max_pause_ns", part->max_pause_ns);
+        put(object, "collector_share", new_real(part->collector_share));
+        put_figure(object, "peak_bytes", part->peak_bytes);
+        put(object, "warnings", new_strings(part->warnings));
+    }
+    return list;
+}
 
 static json_object *new_longest(const struct summary *summary) {
     const GArray *longest = summary->pauses.all.longest;
@@ -14,6 +34,8 @@ static json_object *new_longest(const struct summary *summary) {
         const struct pause *pause = &g_array_index(longest, struct pause, index);
         json_object *object = append_object(list);
         put(object, "name", new_string(pause->name));
+        const struct trace_part *origin = trace_part_of_thread(summary->trace, pause->thread);
+        put(object, "file", origin ? new_string(origin->path) : NULL);
         put_figure(object, "time_ns", pause->begin_ns);
         put_figure(object, "duration_ns", pause->duration_ns);
         put_figure(object, "thread", trace_thread(summary->trace, pause->thread)->id);
@@ -27,12 +49,14 @@ static json_object *new_longest(const struct summary *summary) {
     return list;
 }
 
-static json_object *new_windows(const struct window *windows) {
+static json_object *new_windows(const struct summary *summary) {
+    const struct window *windows = summary->utilisation.windows;
     json_object *list = json_object_new_array();
     for (size_t index = 0; index < WINDOW_COUNT && windows[index].known; index++) {
         json_object *object = append_object(list);
         put_figure(object, "window_ns", windows[index].width_ns);
         put(object, "utilisation", new_real(window_utilisation(&windows[index])));
+        put(object, "file", new_string(summary_file_of_window(summary, index)));
         put_figure(object, "time_ns", windows[index].start_ns);
     }
     return list;
@@ -70,7 +94,7 @@ static void put_pauses(json_object *report, const struct summary *summary) {
         put_figure(report, "recorded_ns", summary->utilisation.recorded_ns);
         put(report, "collector_share", new_real(share));
     }
-    put(report, "mmu", new_windows(summary->utilisation.windows));
+    put(report, "mmu", new_windows(summary));
 }
 
 static void put_phases(json_object *report, const struct summary *summary) {
@@ -202,7 +226,7 @@ static json_object *new_recording(const struct summary *summary) {
     if (trace->flight || trace->overwritten) {
         put(object, "overwritten", json_object_new_boolean(trace->overwritten));
     }
-    if (trace->flight && trace->overwritten) {
+    if (trace->flight && trace->overwritten && !trace->parts) {
         put_figure(object, "pauses_from_ns", trace->pauses_from_ns);
         put_figure(object, "phases_from_ns", trace->phases_from_ns);
     }
@@ -212,10 +236,12 @@ static json_object *new_recording(const struct summary *summary) {
     return object;
 }
 
-void report_print_json(const struct summary *summary, FILE *out) {
+json_object *report_new_json(const struct summary *summary) {
     const struct trace *trace = summary->trace;
     g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
     json_object *report = new_document(trace, summary->duration_ns, warnings);
+    put(report, "traces", new_parts(trace));
+    put_findings(report, &summary->findings);
     put(report, "recording", new_recording(summary));
     put_pauses(report, summary);
     put_phases(report, summary);
@@ -228,5 +254,9 @@ void report_print_json(const struct summary *summary, FILE *out) {
     put(report, "histograms", new_histograms(trace->counters));
     put_events(report, &summary->events);
     put(report, "labels", new_strings(summary->labels));
-    finish_document(report, out);
+    return report;
+}
+
+void report_print_json(const struct summary *summary, FILE *out) {
+    finish_document(report_new_json(summary), out);
 }

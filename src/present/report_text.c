@@ -1,6 +1,7 @@
 /* The report for a terminal. A section appears only if the trace has something for it. */
 #include "present/report.h"
 
+#include "present/findings/findings.h"
 #include "present/report_heap_text.h"
 #include "present/text.h"
 #include "present/warnings.h"
@@ -18,11 +19,25 @@ static void print_rest(FILE *out, uint32_t count) {
     }
 }
 
+/* The files of one run differ at the ends of their paths, which a table would cut off. */
+static struct quantity shortened_path(const char *path) {
+    enum { PATH_WIDTH = 28 };
+    const size_t length = strlen(path);
+    const char *rest =
+        length > PATH_WIDTH ? g_utf8_find_next_char(path + length - PATH_WIDTH + 2, NULL) : path;
+    struct quantity shortened;
+    g_snprintf(shortened.text, sizeof shortened.text, "%s%s", rest == path ? "" : "...", rest);
+    return shortened;
+}
+
 static void print_top(const struct summary *summary, FILE *out) {
     const struct trace *trace = summary->trace;
     g_autoptr(GString) more = g_string_new(NULL);
-    g_string_printf(more, ", %s thread%s", units_count(trace->threads->len).text,
-                    plural(trace->threads->len));
+    if (trace->parts) {
+        g_string_printf(more, " in the longest of %s traces", units_count(trace->parts->len).text);
+    }
+    g_string_append_printf(more, ", %s thread%s", units_count(trace->threads->len).text,
+                           plural(trace->threads->len));
     if (summary->events.count) {
         g_string_append_printf(more, ", %s event%s", units_count(summary->events.count).text,
                                plural(summary->events.count));
@@ -30,6 +45,27 @@ static void print_top(const struct summary *summary, FILE *out) {
     g_string_append(more, trace->overwritten ? " (the newest records only)" : "");
     g_autoptr(GPtrArray) warnings = warnings_of_summary(summary);
     print_title(summary, more->str, warnings, out);
+}
+
+static void print_parts(const struct trace *trace, FILE *out) {
+    if (!trace->parts) {
+        return;
+    }
+    print_heading(out, "Traces");
+    struct table *table = table_new("lrrrrr");
+    TABLE_ADD(table, "file", "length", "pauses", "max", "share", "peak");
+    const uint32_t shown = MIN(trace->parts->len, (uint32_t)ROWS_SHOWN);
+    for (uint32_t index = 0; index < shown; index++) {
+        const struct trace_part *part = trace_part(trace, index);
+        TABLE_ADD(table, shortened_path(part->path).text,
+                  units_duration(part->duration_ns ? part->duration_ns : FIGURE_UNKNOWN).text,
+                  units_count(part->times_pauses ? part->pause_count : FIGURE_UNKNOWN).text,
+                  units_duration(part->max_pause_ns).text,
+                  isnan(part->collector_share) ? "-" : units_percent(part->collector_share).text,
+                  units_bytes(part->peak_bytes).text);
+    }
+    table_finish(table, out);
+    print_rest(out, trace->parts->len - shown);
 }
 
 static void print_pauses(const struct summary *summary, FILE *out) {
@@ -70,8 +106,10 @@ static void add_pause(struct table *table, const struct summary *summary,
                       const struct pause *pause) {
     const struct thread *thread = trace_thread(summary->trace, pause->thread);
     g_autofree char *id = g_strdup_printf("%" PRIu64, thread->id);
+    const struct trace_part *origin = trace_part_of_thread(summary->trace, pause->thread);
     TABLE_ADD(table, units_duration(pause->duration_ns).text, units_moment(pause->begin_ns).text,
-              pause->name, thread->name ? thread->name : id);
+              pause->name, thread->name ? thread->name : id,
+              shortened_path(origin ? origin->path : "").text);
     g_autoptr(GString) parts = g_string_new(NULL);
     for (uint32_t index = 0; index < pause->part_count; index++) {
         g_string_append_printf(parts, "%s%s %s", index ? ", " : "", pause->parts[index].name,
@@ -90,8 +128,8 @@ static void print_longest(const struct summary *summary, FILE *out) {
         return;
     }
     print_heading(out, "Longest pauses");
-    struct table *table = table_new("rrll");
-    TABLE_ADD(table, "length", "at", "phase", "thread");
+    struct table *table = table_new(summary->trace->parts ? "rrllL" : "rrll");
+    TABLE_ADD(table, "length", "at", "phase", "thread", "file");
     for (uint32_t index = 0; index < longest->len && index < LONGEST_SHOWN; index++) {
         add_pause(table, summary, &g_array_index(longest, struct pause, index));
     }
@@ -104,12 +142,14 @@ static void print_utilisation(const struct summary *summary, FILE *out) {
         return;
     }
     print_heading(out, "Minimum mutator utilisation");
-    struct table *table = table_new("rrr");
-    TABLE_ADD(table, "window", "MMU", "worst at");
+    struct table *table = table_new(summary->trace->parts ? "rrrL" : "rrr");
+    TABLE_ADD(table, "window", "MMU", "worst at", "file");
     for (size_t index = 0; index < WINDOW_COUNT && windows[index].known; index++) {
+        const char *file = summary_file_of_window(summary, index);
         TABLE_ADD(table, units_duration(windows[index].width_ns).text,
                   units_percent(window_utilisation(&windows[index])).text,
-                  units_moment(windows[index].start_ns).text);
+                  units_moment(windows[index].start_ns).text,
+                  shortened_path(file ? file : "").text);
     }
     table_finish(table, out);
 }
@@ -200,7 +240,8 @@ static void add_flow(GString *lines, const char *name, uint64_t bytes, uint64_t 
     }
 }
 
-static void print_heap(const struct collections *collections, FILE *out) {
+static void print_heap(const struct summary *summary, FILE *out) {
+    const struct collections *collections = &summary->collections;
     g_autoptr(GString) lines = g_string_new(NULL);
     add_size(lines, "size", collections->max_heap_bytes, collections->last_heap_bytes);
     add_size(lines, "live", collections->max_live_bytes, collections->last_live_bytes);
@@ -210,6 +251,10 @@ static void print_heap(const struct collections *collections, FILE *out) {
     if (lines->len) {
         print_heading(out, "Heap, up to the last collection");
         fputs(lines->str, out);
+        if (summary->trace->parts) {
+            fputs("  A size is the largest of any one trace, and a rate is for one on average.\n",
+                  out);
+        }
     }
 }
 
@@ -285,7 +330,8 @@ static void print_counters(const struct summary *summary, bool sampled, FILE *ou
     print_heading(out, "%s", sampled ? "Gauges" : "Counters");
     struct table *table = table_new(sampled ? "lrrrrr" : "lr");
     if (sampled) {
-        TABLE_ADD(table, "gauge", "samples", "min", "mean", "max", "last");
+        TABLE_ADD(table, "gauge", "samples", "min", "mean", "max",
+                  summary->trace->parts ? "largest last" : "last");
     }
     for (uint32_t index = 0; index < rows_shown(rows); index++) {
         add_counter(table, rows->pdata[index]);
@@ -323,7 +369,9 @@ static void print_events(const struct events *events, FILE *out) {
 }
 
 static void print_flight(const struct trace *trace, FILE *out) {
-    if (trace->flight && trace->overwritten) {
+    if (trace->flight && trace->overwritten && trace->parts) {
+        fputs("  Flight mode overwrote the oldest records, as the notes say.\n", out);
+    } else if (trace->flight && trace->overwritten) {
         layout_paragraph(out, INDENT, INDENT,
                          "Flight mode overwrote the oldest records. Pauses and collections count "
                          "from %s, and other phases from %s.",
@@ -370,12 +418,14 @@ static void print_recording(const struct summary *summary, FILE *out) {
 
 void report_print_text(const struct summary *summary, FILE *out) {
     print_top(summary, out);
+    print_findings(&summary->findings, out);
+    print_parts(summary->trace, out);
     print_pauses(summary, out);
     print_longest(summary, out);
     print_utilisation(summary, out);
     print_phases(summary, out);
     print_collections(&summary->collections, out);
-    print_heap(&summary->collections, out);
+    print_heap(summary, out);
     print_heap_profile(summary, out);
     print_size_buckets(summary, out);
     print_counters(summary, true, out);

@@ -1,0 +1,109 @@
+#include "analyse/combine/coverage.h"
+
+/* A figure that another implies is not mentioned if that one is withheld too. */
+static const struct {
+    const char *name;
+    enum covered_figure implied_by;
+} figures[COVERED_COUNT] = {
+    [COVERED_HEAP_SIZE] = {"the heap's size", COVERED_COUNT},
+    [COVERED_LIVE_SIZE] = {"live bytes after collections", COVERED_COUNT},
+    [COVERED_COLLECTED] = {"bytes allocated between collections", COVERED_ALLOCATED_BYTES},
+    [COVERED_PROMOTED] = {"promoted bytes", COVERED_COUNT},
+    [COVERED_COPIED] = {"copied bytes", COVERED_COUNT},
+    [COVERED_ALLOCATED_BYTES] = {"allocated bytes", COVERED_COUNT},
+    [COVERED_ALLOCATIONS] = {"the number of allocations", COVERED_COUNT},
+    [COVERED_SIZES] = {"allocations by size", COVERED_COUNT},
+    [COVERED_SITE_BYTES] = {"allocation sites", COVERED_COUNT},
+    [COVERED_SITE_BLOCKS] = {"allocations by site", COVERED_SITE_BYTES},
+    [COVERED_LIVE_BYTES] = {"live memory at the peak and the end", COVERED_COUNT},
+    [COVERED_LIVE_BLOCKS] = {"the number of live blocks", COVERED_LIVE_BYTES},
+    [COVERED_SURVIVORS] = {"survivors", COVERED_COUNT},
+    [COVERED_SHORT_LIVED] = {"short-lived blocks", COVERED_SITE_BYTES},
+    [COVERED_CALLS] = {"calls", COVERED_COUNT},
+};
+
+void coverage_add(struct coverage *coverage, const struct summary *summary,
+                  const struct trace_part *part) {
+    const struct collections *collections = &summary->collections;
+    const struct heap *heap = &summary->heap;
+    struct snapshot peak;
+    struct snapshot end;
+    const bool has_live =
+        heap_moment(heap, MOMENT_PEAK, &peak) && heap_moment(heap, MOMENT_END, &end);
+    const uint64_t values[COVERED_COUNT] = {
+        [COVERED_HEAP_SIZE] = collections->max_heap_bytes,
+        [COVERED_LIVE_SIZE] = collections->max_live_bytes,
+        [COVERED_COLLECTED] = collections->allocated_bytes,
+        [COVERED_PROMOTED] = collections->promoted_bytes,
+        [COVERED_COPIED] = collections->copied_bytes,
+        [COVERED_ALLOCATED_BYTES] = summary->allocated.bytes,
+        [COVERED_ALLOCATIONS] = summary->allocated.blocks,
+        [COVERED_SIZES] = summary->sized_allocations ? 0 : FIGURE_UNKNOWN,
+        [COVERED_SITE_BYTES] = heap->allocated.bytes,
+        [COVERED_SITE_BLOCKS] = heap->allocated.blocks,
+        [COVERED_LIVE_BYTES] = has_live ? 0 : FIGURE_UNKNOWN,
+        [COVERED_LIVE_BLOCKS] = has_live ? MAX(peak.live.blocks, end.live.blocks) : FIGURE_UNKNOWN,
+        [COVERED_SURVIVORS] = heap->survived_bytes,
+        [COVERED_SHORT_LIVED] = heap->short_lived,
+        [COVERED_CALLS] = heap->calls,
+    };
+    /* A collector that never ran adds nothing to figures over collections, and hides nothing. */
+    const bool idle = part->times_pauses && !part->pause_count && !collections->count;
+    for (size_t figure = 0; figure < COVERED_COUNT; figure++) {
+        const bool over_collections =
+            figure <= COVERED_ALLOCATED_BYTES || figure == COVERED_SURVIVORS;
+        if (values[figure] != FIGURE_UNKNOWN) {
+            coverage->given[figure] = true;
+        } else if (!idle || !over_collections) {
+            file_list_add(&coverage->lacking[figure], part->path);
+        }
+    }
+    /* A table of blocks starts empty in a child, but a walk of its heap finds the parent's too. */
+    if (has_live && summary->trace->forked && !heap->profile->follows_blocks) {
+        file_list_add(&coverage->heirs, part->path);
+    }
+}
+
+bool coverage_is_whole(const struct coverage *coverage, enum covered_figure figure) {
+    return coverage->given[figure] && !coverage->lacking[figure].count &&
+           !(figure == COVERED_LIVE_BYTES && coverage->heirs.count);
+}
+
+static bool is_partial(const struct coverage *coverage, size_t figure) {
+    return figure < COVERED_COUNT && coverage->given[figure] && coverage->lacking[figure].count;
+}
+
+static bool lack_alike(const struct coverage *coverage, size_t left, size_t right) {
+    const struct file_list *lists = coverage->lacking;
+    return lists[left].count == lists[right].count &&
+           memcmp(lists[left].paths, lists[right].paths, sizeof lists->paths) == 0;
+}
+
+void coverage_warn(const struct coverage *coverage, struct trace *trace) {
+    bool pending[COVERED_COUNT];
+    for (size_t figure = 0; figure < COVERED_COUNT; figure++) {
+        pending[figure] =
+            is_partial(coverage, figure) && !is_partial(coverage, figures[figure].implied_by);
+    }
+    for (size_t first = 0; first < COVERED_COUNT; first++) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (size_t figure = COVERED_COUNT; pending[first] && figure-- > first;) {
+            if (pending[figure] && lack_alike(coverage, first, figure)) {
+                g_string_prepend(names, names->len ? ", " : "");
+                g_string_prepend(names, figures[figure].name);
+                pending[figure] = false;
+            }
+        }
+        if (names->len) {
+            g_autofree char *files = file_list_text(&coverage->lacking[first]);
+            trace_warn(trace, "Left out, because %s cannot give them: %s.", files, names->str);
+        }
+    }
+    if (coverage->heirs.count) {
+        g_autofree char *files = file_list_text(&coverage->heirs);
+        trace_warn(trace,
+                   "Live memory is not added up, because the snapshots of %s include what was "
+                   "inherited at a fork. Each trace has its own peak.",
+                   files);
+    }
+}
