@@ -16,6 +16,10 @@ GPtrArray *warnings_of_trace(const struct trace *trace) {
     for (uint32_t index = 0; index < trace->warnings->len; index++) {
         g_ptr_array_add(warnings, g_strdup(trace->warnings->pdata[index]));
     }
+    /* Those of a combined trace are all there already, each with the name of its file. */
+    if (trace->parts) {
+        return warnings;
+    }
     if (!trace->complete && !warnings->len) {
         g_ptr_array_add(warnings, g_strdup("The trace is incomplete."));
     }
@@ -65,6 +69,9 @@ static void add_heap_warnings(GPtrArray *warnings, const struct summary *summary
 
 GPtrArray *warnings_of_heap(const struct summary *summary) {
     GPtrArray *warnings = warnings_of_trace(summary->trace);
+    if (summary->trace->parts) {
+        return warnings;
+    }
     add_heap_warnings(warnings, summary);
     return warnings;
 }
@@ -72,6 +79,9 @@ GPtrArray *warnings_of_heap(const struct summary *summary) {
 GPtrArray *warnings_of_counters(const struct summary *summary) {
     const struct trace *trace = summary->trace;
     GPtrArray *warnings = warnings_of_trace(trace);
+    if (trace->parts) {
+        return warnings;
+    }
     add_pausing(warnings, summary, "the counters");
     if (g_ptr_array_find_with_equal_func(summary->events.kinds_off, "counter", g_str_equal, NULL)) {
         g_ptr_array_add(warnings, g_strdup("The kind counter was off for some or all of the run, "
@@ -86,6 +96,9 @@ GPtrArray *warnings_of_counters(const struct summary *summary) {
 
 GPtrArray *warnings_of_summary(const struct summary *summary) {
     GPtrArray *warnings = warnings_of_trace(summary->trace);
+    if (summary->trace->parts) {
+        return warnings;
+    }
     g_autofree char *too_deep =
         g_strdup_printf("left out for nesting more than %d deep, or for being concurrent with "
                         "more than %d of the same name.",
