@@ -237,9 +237,9 @@ struct breakdown *breakdown_new(const struct profile *profile, GArray *loads,
     breakdown->plan = plan;
     breakdown->branches = g_array_new(false, false, sizeof(struct branch));
     place_names_init(&breakdown->names, profile);
-    g_autoptr(GArray) frames =
-        stacks_build(&breakdown->names, loads,
-                     (struct stack_plan){plan.grouping, plan.shape != SHAPE_LIST, plan.calls});
+    g_autoptr(GArray) frames = stacks_build(
+        &breakdown->names, loads,
+        (struct stack_plan){plan.grouping, plan.shape != SHAPE_LIST, plan.calls, NULL});
     g_array_unref(loads);
     add_branches(breakdown, frames);
     return breakdown;

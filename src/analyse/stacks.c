@@ -149,6 +149,9 @@ GArray *stacks_build(struct place_names *names, const GArray *loads, struct stac
         const uint32_t frame =
             plan.whole_paths ? end_of_path(&builder, load) : row_of_list(&builder, *load);
         weight_add(&frame_at(&builder, frame)->self, load->weight);
+        if (plan.ends) {
+            plan.ends[index] = frame;
+        }
     }
     g_free(by_node);
     return frames;

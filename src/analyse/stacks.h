@@ -16,6 +16,7 @@ struct stack_plan {
     enum grouping grouping;
     bool whole_paths; /* if not, there is one level, and below call points their callees */
     bool calls;       /* targets are callees, and not types */
+    uint32_t *ends;   /* if set, receives for each load the frame where it ends */
 };
 
 /* Returns a new array of struct stack_frame. */
