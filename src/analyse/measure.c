@@ -33,7 +33,7 @@ bool measure_has_second(const struct heap *heap, struct measure measure) {
     case MEASURE_GROWTH:
         return has_blocks_at(heap, measure.at) && has_blocks_at(heap, measure.since);
     default:
-        return measure.kind == MEASURE_SURVIVED;
+        return measure.kind == MEASURE_SURVIVED && heap->promoted_bytes != FIGURE_UNKNOWN;
     }
 }
 
@@ -58,6 +58,10 @@ static void add_rows(GArray *loads, const struct profile *profile, const GArray 
     }
 }
 
+static struct usage live_at(const struct site *site, int64_t moment) {
+    return moment == MOMENT_PEAK ? site->at_peak : site->at_end;
+}
+
 static void add_moment(GArray *loads, const struct heap *heap, int64_t moment, bool less) {
     moment = heap_resolve(heap, moment);
     if (moment > 0) {
@@ -66,7 +70,7 @@ static void add_moment(GArray *loads, const struct heap *heap, int64_t moment, b
     }
     for (uint32_t index = 0; index < heap->profile->sites->len; index++) {
         const struct site *site = profile_site(heap->profile, index);
-        const struct usage live = moment == MOMENT_PEAK ? site->at_peak : site->at_end;
+        const struct usage live = live_at(site, moment);
         add_at_site(loads, site, weight_of(live.bytes, live.blocks), less);
     }
 }
@@ -106,6 +110,24 @@ GArray *measure_loads(const struct heap *heap, struct measure measure) {
         }
     }
     return loads;
+}
+
+GArray *measure_rows(const struct heap *heap, struct measure measure) {
+    const int64_t moment = measure.kind == MEASURE_LIVE ? heap_resolve(heap, measure.at) : 0;
+    if (moment > 0) {
+        return g_array_ref((GArray *)heap_rows(heap, moment));
+    }
+    GArray *rows = g_array_new(false, false, sizeof(struct site_row));
+    for (uint32_t index = 0; index < heap->profile->sites->len; index++) {
+        const struct site_row row = {
+            .site = index,
+            .bytes = moment ? live_at(profile_site(heap->profile, index), moment).bytes
+                            : (uint64_t)weight_over_run(heap, measure.kind, index).first};
+        if (row.bytes) {
+            g_array_append_val(rows, row);
+        }
+    }
+    return rows;
 }
 
 GArray *loads_of_rows(const struct profile *profile, const GPtrArray *lists) {

@@ -27,6 +27,10 @@ bool measure_has_second(const struct heap *heap, struct measure measure);
 /* These return a new array of struct load. The measure is known, and its moments were wanted. */
 GArray *measure_loads(const struct heap *heap, struct measure measure);
 
+/* The first figure of a measure of sites, other than growth, as a new reference to an array of
+   struct site_row. */
+GArray *measure_rows(const struct heap *heap, struct measure measure);
+
 /* `lists` holds GArrays of struct site_row. */
 GArray *loads_of_rows(const struct profile *profile, const GPtrArray *lists);
 

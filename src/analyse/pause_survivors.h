@@ -8,6 +8,9 @@
 struct pause_survivors {
     /* Of struct long_pause. Inner pauses count if the outer one is left out, so have a list too. */
     GArray *longest[2];
+    uint32_t pause_limit; /* of each list; it may be raised before any record is added */
+    uint64_t kept_rows;
+    uint64_t taking_era; /* the latest in which a listed pause takes survivors */
     GQueue recent; /* of struct noted_rows: those that an open pause may claim, oldest first */
     uint64_t recent_rows;
     uint64_t recent_from_ns; /* earlier ones were dropped */
@@ -15,6 +18,9 @@ struct pause_survivors {
     uint64_t collection_ns; /* just after the latest */
     uint64_t era;           /* changes with each collection, and each beginning of a pause */
 };
+
+/* Whether a record at this time, which is after the pause, is soon enough to belong to it. */
+bool follows_pause_soon(uint64_t begin_ns, uint64_t duration_ns, uint64_t time_ns);
 
 void pause_survivors_init(struct pause_survivors *ties);
 void pause_survivors_clear(struct pause_survivors *ties);

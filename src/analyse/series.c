@@ -54,18 +54,20 @@ static void add_point(struct series *series, struct series_point point, uint32_t
     }
 }
 
-void series_set_add(struct series_set *set, const struct record *record) {
+uint64_t series_set_add(struct series_set *set, const struct record *record) {
     const struct record_type *type = record->type;
     if (!set->point_limit || record->values[0].number >= type->summed_bins) {
-        return;
+        return 0;
     }
     struct series *series = series_of(set, type) ? series_of(set, type) : add_series(set, type);
+    const uint64_t before = series->bins[record->values[0].number];
     series->bins[record->values[0].number] = record->values[1].number;
     struct series_point point = {.time_ns = record->time_ns};
     for (uint32_t bin = 0; bin < type->summed_bins; bin++) {
         point.total = saturating_add(point.total, series->bins[bin]);
     }
     add_point(series, point, set->point_limit);
+    return record->values[1].number - MIN(before, record->values[1].number);
 }
 
 void series_set_finish(struct series_set *set, const struct trace *trace, uint64_t end_ns) {

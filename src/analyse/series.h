@@ -25,7 +25,9 @@ struct series_set {
 /* It keeps nothing while the limit is 0. */
 void series_set_init(struct series_set *set);
 void series_set_clear(struct series_set *set);
-void series_set_add(struct series_set *set, const struct record *record);
+
+/* Returns how much the sample adds to its counter's total. */
+uint64_t series_set_add(struct series_set *set, const struct record *record);
 
 /* Ends each series with its counter's final total, if the trace is complete. */
 void series_set_finish(struct series_set *set, const struct trace *trace, uint64_t end_ns);

@@ -34,8 +34,7 @@ static const char *function_of(const struct place *place) {
     return place->frame_count ? place->frames[place->frame_count - 1].function : NULL;
 }
 
-/* Whether the point is in the function that the node called, as far as can be told. */
-static bool is_inside(const struct place *point, const struct place *callee) {
+bool point_is_inside(const struct place *point, const struct place *callee) {
     return function_of(point) ? function_of(point) == function_of(callee)
                               : !point->native || callee->native;
 }
@@ -46,7 +45,7 @@ static uint32_t name_of_point(struct builder *builder, enum grouping grouping, u
     const struct place *place = profile_place(builder->profile, point);
     const bool borrows = grouping == BY_FUNCTION || (grouping == BY_FILE && !point);
     if (borrows && callee && frame + 1 == frames_shown(place) &&
-        is_inside(place, profile_place(builder->profile, callee))) {
+        point_is_inside(place, profile_place(builder->profile, callee))) {
         return place_names_find_function(builder->names, grouping, callee);
     }
     return place_names_find(builder->names, grouping, point, frame);
@@ -60,7 +59,7 @@ static uint32_t step_to_point(struct builder *builder, uint32_t node, uint32_t p
     const struct place *place = profile_place(builder->profile, point);
     const struct place *function = profile_place(builder->profile, callee);
     uint32_t frame = builder->by_node[node];
-    if (function_of(function) && !is_inside(place, function)) {
+    if (function_of(function) && !point_is_inside(place, function)) {
         frame = step(builder, frame, place_names_find_function(builder->names, grouping, callee));
     }
     /* The first call of a stack need come from nowhere. */

@@ -21,3 +21,6 @@ struct stack_plan {
 
 /* Returns a new array of struct stack_frame. */
 GArray *stacks_build(struct place_names *names, const GArray *loads, struct stack_plan plan);
+
+/* Whether the point is in the function that the node called, as far as can be told. */
+bool point_is_inside(const struct place *point, const struct place *callee);

@@ -26,7 +26,20 @@ void utilisation_init(struct utilisation *utilisation) {
     }
 }
 
-void utilisation_clear(struct utilisation *utilisation) { g_free(utilisation->blocks); }
+void utilisation_want_detail(struct utilisation *utilisation) {
+    static const uint64_t factors[] = {2, 3, 5};
+    struct utilisation_detail *detail = utilisation->detail = g_new0(struct utilisation_detail, 1);
+    for (size_t index = 0; index < FINE_WINDOW_COUNT; index++) {
+        detail->windows[index].width_ns =
+            utilisation->windows[index / 3].width_ns * factors[index % 3];
+    }
+    detail->slice_ns = 1;
+}
+
+void utilisation_clear(struct utilisation *utilisation) {
+    g_free(utilisation->blocks);
+    g_free(utilisation->detail);
+}
 
 static uint64_t paused_before_block(const struct utilisation *utilisation, size_t index) {
     return index ? utilisation->blocks[index - 1].paused_ns : 0;
@@ -79,12 +92,48 @@ static void measure_window(const struct utilisation *utilisation, struct window 
     *window = worst;
 }
 
-static void measure(struct utilisation *utilisation, uint64_t now_ns) {
-    for (size_t index = 0; index < WINDOW_COUNT; index++) {
-        struct window *window = &utilisation->windows[index];
+static void measure_windows(const struct utilisation *utilisation, struct window *windows,
+                            size_t count, uint64_t now_ns) {
+    for (struct window *window = windows; window < windows + count; window++) {
         if (window->width_ns <= now_ns - utilisation->stretch_start_ns) {
             measure_window(utilisation, window);
         }
+    }
+}
+
+static void measure(struct utilisation *utilisation, uint64_t now_ns) {
+    measure_windows(utilisation, utilisation->windows, WINDOW_COUNT, now_ns);
+    if (utilisation->detail) {
+        measure_windows(utilisation, utilisation->detail->windows, FINE_WINDOW_COUNT, now_ns);
+    }
+}
+
+static void widen_slices(struct utilisation_detail *detail) {
+    for (size_t index = 0; index < SLICE_COUNT; index++) {
+        const struct slice slice = detail->slices[index];
+        detail->slices[index] = (struct slice){0};
+        detail->slices[index / 2].recorded_ns += slice.recorded_ns;
+        detail->slices[index / 2].paused_ns += slice.paused_ns;
+    }
+    detail->slice_ns *= 2;
+}
+
+static void add_to_slices(const struct utilisation *utilisation, uint64_t end_ns) {
+    struct utilisation_detail *detail = utilisation->detail;
+    while (end_ns / detail->slice_ns >= SLICE_COUNT) {
+        widen_slices(detail);
+    }
+    size_t cursor = 0;
+    uint64_t paused_before = 0;
+    for (uint64_t time_ns = utilisation->stretch_start_ns; time_ns < end_ns;) {
+        struct slice *slice = &detail->slices[time_ns / detail->slice_ns];
+        const uint64_t step_ns =
+            MIN(detail->slice_ns - time_ns % detail->slice_ns, end_ns - time_ns);
+        time_ns += step_ns;
+        const uint64_t paused = paused_until(utilisation, &cursor, time_ns);
+        slice->recorded_ns += step_ns;
+        slice->paused_ns += paused - paused_before;
+        paused_before = paused;
     }
 }
 
@@ -152,6 +201,9 @@ void utilisation_add(struct utilisation *utilisation, uint64_t begin_ns, uint64_
 void utilisation_close(struct utilisation *utilisation, uint64_t time_ns) {
     if (time_ns > utilisation->stretch_start_ns) {
         measure(utilisation, time_ns);
+        if (utilisation->detail) {
+            add_to_slices(utilisation, time_ns);
+        }
         utilisation->recorded_ns += time_ns - utilisation->stretch_start_ns;
         utilisation->paused_ns += paused_before_block(utilisation, utilisation->block_count);
     }

@@ -16,11 +16,26 @@ struct window {
     uint64_t start_ns;
 };
 
+enum { FINE_WINDOW_COUNT = 3 * WINDOW_COUNT, SLICE_COUNT = 512 };
+
+struct slice {
+    uint64_t recorded_ns;
+    uint64_t paused_ns;
+};
+
+/* What it takes to draw curves: the widths between the usual ones, and the run in equal slices. */
+struct utilisation_detail {
+    struct window windows[FINE_WINDOW_COUNT];
+    uint64_t slice_ns;
+    struct slice slices[SLICE_COUNT];
+};
+
 struct utilisation {
     uint64_t recorded_ns;
     uint64_t paused_ns;
     bool exact; /* otherwise utilisation is within 0.001 */
     struct window windows[WINDOW_COUNT];
+    struct utilisation_detail *detail; /* or NULL */
 
     uint64_t stretch_start_ns;
     struct pause_block *blocks;
@@ -30,6 +45,9 @@ struct utilisation {
 
 void utilisation_init(struct utilisation *utilisation);
 void utilisation_clear(struct utilisation *utilisation);
+
+/* Call it before any pause is added. */
+void utilisation_want_detail(struct utilisation *utilisation);
 
 /* Pauses come in order of their ends, and lie within the open stretch. They may overlap. The
    figures hold for the stretches that have been closed. */

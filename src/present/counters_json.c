@@ -1,5 +1,5 @@
 /* Its keys are promised to other programs, and are listed in docs/counters.md. */
-#include "present/counters.h"
+#include "present/counters_json.h"
 
 #include "present/json.h"
 #include "present/warnings.h"
@@ -112,7 +112,7 @@ static json_object *new_series(const GPtrArray *all) {
     return list;
 }
 
-void counters_print_json(const struct counters_page *page, FILE *out) {
+json_object *counters_new_json(const struct counters_page *page) {
     const struct summary *summary = page->summary;
     g_autoptr(GPtrArray) warnings = warnings_of_counters(summary);
     json_object *document = new_document(summary->trace, summary->duration_ns, warnings);
@@ -121,5 +121,9 @@ void counters_print_json(const struct counters_page *page, FILE *out) {
     put(document, "classes", new_classes(&page->tables));
     put(document, "code_objects", new_code(page->tables.code));
     put(document, "over_time", page->series ? new_series(page->series) : NULL);
-    finish_document(document, out);
+    return document;
+}
+
+void counters_print_json(const struct counters_page *page, FILE *out) {
+    finish_document(counters_new_json(page), out);
 }
