@@ -73,7 +73,9 @@ static void add_size_buckets(struct trace *trace, const uint64_t *counts) {
 
 static void add_code(struct definitions *definitions, uint64_t place, const uint64_t *cells) {
     if (cells[0] || cells[1]) {
-        const struct code_object code = {places_index(definitions, place), cells[0], cells[1]};
+        const struct code_object code = {.place = places_index(definitions, place),
+                                         .entries = cells[0],
+                                         .allocated_bytes = cells[1]};
         g_array_append_val(definitions->trace->profile.code_objects, code);
     }
 }
