@@ -1,5 +1,17 @@
 #include "analyse/findings/rules.h"
 
+/* A rule may look at what those before it found. */
+static bool (*const rules[RULE_COUNT])(const struct summary *, struct finding *) = {
+    [RULE_LOST_EVENTS] = find_lost_events,
+    [RULE_GROWING_HEAP] = find_growing_heap,
+    [RULE_EXPLICIT_COLLECTIONS] = find_explicit_collections,
+    [RULE_SLOW_STOPPING] = find_slow_stopping,
+    [RULE_SMALL_HEAP] = find_small_heap,
+    [RULE_HIGH_SURVIVAL] = find_high_survival,
+    [RULE_CHURN] = find_churn,
+    [RULE_DOMINANT_PHASE] = find_dominant_phase,
+};
+
 static void clear_finding(struct finding *finding) {
     g_free(finding->trace);
     for (uint32_t index = 0; index < finding->culprit_count; index++) {
@@ -19,8 +31,17 @@ void findings_clear(struct findings *findings) {
 void findings_find(struct findings *findings, const struct summary *summary) {
     findings_clear(findings);
     findings->traces = 1;
-    struct finding *finding = &findings->by_rule[RULE_LOST_EVENTS];
-    finding->traces = find_lost_events(summary, finding);
+    const bool partial = summary->trace->overwritten || summary->trace->lost_events ||
+                         summary->recording.gaps || summary->recording.paused_ns;
+    for (size_t rule = 0; rule < RULE_COUNT; rule++) {
+        struct finding *finding = &findings->by_rule[rule];
+        if (rules[rule](summary, finding)) {
+            finding->traces = 1;
+            finding->partial = partial && rule != RULE_LOST_EVENTS;
+        } else {
+            clear_finding(finding);
+        }
+    }
 }
 
 static void copy_finding(struct finding *to, const struct finding *from, const char *name) {

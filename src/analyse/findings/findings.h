@@ -95,6 +95,7 @@ struct finding {
     struct culprit culprits[CULPRIT_LIMIT];
     uint32_t culprit_count;
     uint64_t culprits_whole;
+    bool has_stacks; /* the culprits are sites, whose callers are known */
     union {
         struct loss_figures loss;
         struct growth_figures growth;
@@ -112,7 +113,7 @@ struct findings {
     uint32_t traces; /* that were judged */
 };
 
-/* Judges the summary of one trace, all of whose figures are final. */
+/* Judges the summary of one trace, all of whose figures are final. `findings` is its member. */
 void findings_find(struct findings *findings, const struct summary *summary);
 
 /* Sums of unlike runs would mislead a rule, so each trace is judged alone. This counts the traces

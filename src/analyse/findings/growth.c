@@ -1,0 +1,165 @@
+/* Live memory that keeps growing. The rule looks at the floor: the level that live memory never
+   fell below again. Bursts, and whatever is freed before the end, leave no mark on that. */
+#include "analyse/findings/rules.h"
+
+enum { LEAST_SAMPLES = 4, MANY_SAMPLES = 16, PARTS = 4 };
+
+#define SHORTEST_RUN_NS (50 * MILLISECOND)
+#define LONG_RUN_NS (60000 * MILLISECOND)
+
+struct history {
+    GArray *floor;             /* of struct live_sample */
+    uint64_t samples;          /* before thinning */
+    struct live_sample latest; /* may come after the floor's end, and hold garbage */
+    uint64_t largest_bytes;
+    uint64_t allocated_bytes; /* or FIGURE_UNKNOWN */
+};
+
+static struct live_sample *sample_at(const GArray *samples, guint index) {
+    return &g_array_index(samples, struct live_sample, index);
+}
+
+static GArray *samples_new(void) { return g_array_new(false, false, sizeof(struct live_sample)); }
+
+/* Progress is counted in bytes allocated where possible, which a busy machine does not distort. */
+static struct history history_of_collections(const struct summary *summary) {
+    const struct collections *collections = &summary->collections;
+    const struct collection_costs *costs = &collections->costs;
+    struct history history = {samples_new(), costs->live_count, costs->latest,
+                              collections->max_live_bytes, collections->allocated_bytes};
+    g_array_append_vals(history.floor, costs->live, live_samples_kept(costs));
+    if (!costs->allocated_bytes) {
+        history.latest.progress = history.latest.time_ns;
+        for (guint index = 0; index < history.floor->len; index++) {
+            sample_at(history.floor, index)->progress = sample_at(history.floor, index)->time_ns;
+        }
+    }
+    return history;
+}
+
+static struct history history_of_snapshots(const struct summary *summary) {
+    const GArray *snapshots = summary->heap.snapshots;
+    struct history history = {.floor = samples_new(), .allocated_bytes = summary->allocated.bytes};
+    /* A long run that tidies up as it exits has grown all the same. */
+    const uint64_t end_ns = summary->duration_ns;
+    const uint64_t until_ns = end_ns >= LONG_RUN_NS ? end_ns - end_ns / 50 : end_ns;
+    for (guint index = 0; index < snapshots->len; index++) {
+        const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, index);
+        if (snapshot->time_ns <= until_ns || snapshot->live.bytes >= history.latest.bytes) {
+            history.latest =
+                (struct live_sample){snapshot->time_ns, snapshot->time_ns, snapshot->live.bytes};
+            history.largest_bytes = MAX(history.largest_bytes, snapshot->live.bytes);
+            history.samples = g_array_append_val(history.floor, history.latest)->len;
+        }
+    }
+    return history;
+}
+
+/* Returns its largest step. */
+static uint64_t lower_to_floor(GArray *samples) {
+    uint64_t largest_step = 0;
+    for (guint index = samples->len - 1; index > 0; index--) {
+        const uint64_t later = sample_at(samples, index)->bytes;
+        uint64_t *bytes = &sample_at(samples, index - 1)->bytes;
+        *bytes = MIN(*bytes, later);
+        largest_step = MAX(largest_step, later - *bytes);
+    }
+    return largest_step;
+}
+
+/* The floor at a fraction of the way from its first sample to its last. */
+static double floor_at(const GArray *floor, double fraction) {
+    const uint64_t start = sample_at(floor, 0)->progress;
+    const double progress = fraction * (double)(sample_at(floor, floor->len - 1)->progress - start);
+    guint index = 1;
+    while (index + 1 < floor->len &&
+           (double)(sample_at(floor, index)->progress - start) < progress) {
+        index++;
+    }
+    const struct live_sample *before = sample_at(floor, index - 1);
+    const struct live_sample *after = sample_at(floor, index);
+    const double along = (progress - (double)(before->progress - start)) /
+                         (double)MAX(after->progress - before->progress, 1);
+    return (double)before->bytes + along * (double)(after->bytes - before->bytes);
+}
+
+/* The first quarter is left to the program's start. */
+static bool rises_steadily(const struct history *history, bool is_long, bool sampled) {
+    const double top = floor_at(history->floor, 1);
+    const double rise = top - floor_at(history->floor, 1.0 / PARTS);
+    for (int part = 1; part < PARTS; part++) {
+        if (floor_at(history->floor, (part + 1.0) / PARTS) -
+                floor_at(history->floor, (double)part / PARTS) <
+            0.15 * rise) {
+            return false;
+        }
+    }
+    if (rise >= 8.0 * MEBIBYTE) {
+        return rise >= (is_long && !sampled ? 0.1 : 0.4) * top;
+    }
+    return rise >= MEBIBYTE && rise >= 0.5 * top && history->samples >= MANY_SAMPLES && !sampled;
+}
+
+/* After the last full collection, the young ones must show at least half the rate of growth. */
+static bool lasts_to_the_end(const struct history *history, const struct summary *summary) {
+    const struct live_sample *first = sample_at(history->floor, 0);
+    const struct live_sample *last = sample_at(history->floor, history->floor->len - 1);
+    const struct live_sample *latest = &history->latest;
+    const double beyond =
+        ratio(latest->progress - last->progress, last->progress - first->progress);
+    const double expected = 0.5 * beyond * (double)(last->bytes - first->bytes);
+    return (beyond < 0.25 || (double)latest->bytes >= (double)last->bytes + expected) &&
+           latest->bytes >= last->bytes / 2 &&
+           ratio(latest->time_ns - first->time_ns, summary->duration_ns - first->time_ns) >= 0.5;
+}
+
+/* A short run that keeps much of what it allocates is building its result. */
+static bool may_be_building(const struct history *history) {
+    return history->allocated_bytes == FIGURE_UNKNOWN ||
+           history->largest_bytes > history->allocated_bytes / 2;
+}
+
+static bool keeps_growing(struct history *history, const struct summary *summary) {
+    GArray *floor = history->floor;
+    if (floor->len < LEAST_SAMPLES) {
+        return false;
+    }
+    const uint64_t largest_step = lower_to_floor(floor);
+    const uint64_t rise = sample_at(floor, floor->len - 1)->bytes - sample_at(floor, 0)->bytes;
+    const bool is_long = history->latest.time_ns - sample_at(floor, 0)->time_ns >= LONG_RUN_NS;
+    return summary->duration_ns >= SHORTEST_RUN_NS && (is_long || !may_be_building(history)) &&
+           (is_long || ratio(largest_step, rise) <= 0.7) &&
+           rises_steadily(history, is_long, summary->trace->profile.estimated) &&
+           lasts_to_the_end(history, summary);
+}
+
+static void blame_growth(const struct summary *summary, struct finding *finding) {
+    const int64_t largest = summary->heap.kept[KEPT_LARGEST].number;
+    if (largest > 1) {
+        finding->growth.since_snapshot = 1;
+        finding->growth.at_snapshot = (uint64_t)largest;
+        blame_sites(summary, finding, (struct measure){MEASURE_GROWTH, largest, 1});
+    }
+}
+
+bool find_growing_heap(const struct summary *summary, struct finding *finding) {
+    const bool of_snapshots =
+        !has_full_collections(summary) || summary->collections.costs.live_count < LEAST_SAMPLES;
+    struct history history =
+        of_snapshots ? history_of_snapshots(summary) : history_of_collections(summary);
+    g_autoptr(GArray) floor = history.floor;
+    const struct live_sample first = floor->len ? *sample_at(floor, 0) : (struct live_sample){0};
+    if (!keeps_growing(&history, summary)) {
+        return false;
+    }
+    const struct live_sample *last = sample_at(floor, floor->len - 1);
+    finding->growth = (struct growth_figures){.from_ns = first.time_ns,
+                                              .from_bytes = first.bytes,
+                                              .to_ns = last->time_ns,
+                                              .to_bytes = last->bytes,
+                                              .samples = history.samples,
+                                              .of_snapshots = of_snapshots};
+    finding->severity = (double)last->bytes - (double)first.bytes;
+    blame_growth(summary, finding);
+    return last->bytes > first.bytes;
+}
