@@ -53,7 +53,8 @@ static void add_young(struct collection_costs *costs, const union value *values)
     }
 }
 
-static void add_full(struct collection_costs *costs, const union value *values) {
+static void add_full(struct collection_costs *costs, const struct record *record) {
+    const union value *values = record->values;
     const uint64_t live = values[COLLECTION_LIVE].number;
     const uint64_t allocated = costs->allocated_bytes - costs->allocated_at_full;
     /* Without generations, the heap is what is live and the room that the allocations filled. */
@@ -63,7 +64,9 @@ static void add_full(struct collection_costs *costs, const union value *values) 
         allocated < held / (CRAMPED_DIVISOR + by_size)) {
         count_as(costs, SORT_CRAMPED, allocated, held, by_size);
     }
-    if (live != FIGURE_UNKNOWN) {
+    if (held != FIGURE_UNKNOWN && (!costs->live_count || by_size == costs->live_is_size)) {
+        costs->live_is_size = by_size;
+        costs->latest = (struct live_sample){record->time_ns, costs->allocated_bytes, held};
         add_live(costs, costs->latest);
     }
     costs->allocated_at_full = costs->allocated_bytes;
@@ -93,7 +96,7 @@ void collection_costs_add(struct collection_costs *costs, const struct record *r
         add_young(costs, values);
     }
     if (generation == costs->oldest_generation) {
-        add_full(costs, values);
+        add_full(costs, record);
     }
     costs->last_ns = record->time_ns;
     costs->unclaimed_ns = 0;

@@ -35,6 +35,7 @@ struct collection_costs {
     /* Each is the least of `1 << thinning` in a row, and the last may be of fewer. */
     struct live_sample live[LIVE_SAMPLE_LIMIT];
     uint32_t thinning;
+    bool live_is_size;         /* the heap's size stands in for the live bytes */
     struct live_sample latest; /* of any collection that gave its live bytes */
 
     uint64_t allocated_bytes;

@@ -13,7 +13,7 @@ static bool find_needless_blocks(const struct summary *summary, struct finding *
     const uint64_t allocations = summary->heap.allocated.blocks;
     const uint64_t recorded_ns = summary->duration_ns - summary->recording.paused_ns;
     if (short_lived == FIGURE_UNKNOWN || allocations == FIGURE_UNKNOWN ||
-        short_lived < LEAST_SHORT_LIVED || ratio(short_lived, allocations) < 0.75 ||
+        short_lived < LEAST_SHORT_LIVED || ratio(short_lived, allocations) < 2.0 / 3 ||
         ratio(short_lived, recorded_ns) * 1e9 < LEAST_PER_SECOND) {
         return false;
     }

@@ -25,8 +25,9 @@ static GArray *samples_new(void) { return g_array_new(false, false, sizeof(struc
 static struct history history_of_collections(const struct summary *summary) {
     const struct collections *collections = &summary->collections;
     const struct collection_costs *costs = &collections->costs;
+    bool is_live = false;
     struct history history = {samples_new(), costs->live_count, costs->latest,
-                              collections->max_live_bytes, collections->allocated_bytes};
+                              most_held(summary, &is_live), collections->allocated_bytes};
     g_array_append_vals(history.floor, costs->live, live_samples_kept(costs));
     if (!costs->allocated_bytes) {
         history.latest.progress = history.latest.time_ns;
@@ -143,8 +144,10 @@ static void blame_growth(const struct summary *summary, struct finding *finding)
 }
 
 bool find_growing_heap(const struct summary *summary, struct finding *finding) {
+    const struct collection_costs *costs = &summary->collections.costs;
     const bool of_snapshots =
-        !has_full_collections(summary) || summary->collections.costs.live_count < LEAST_SAMPLES;
+        !has_full_collections(summary) || costs->live_count < LEAST_SAMPLES ||
+        (costs->live_is_size && summary->heap.snapshots->len >= LEAST_SAMPLES);
     struct history history =
         of_snapshots ? history_of_snapshots(summary) : history_of_collections(summary);
     g_autoptr(GArray) floor = history.floor;
@@ -158,7 +161,8 @@ bool find_growing_heap(const struct summary *summary, struct finding *finding) {
                                               .to_ns = last->time_ns,
                                               .to_bytes = last->bytes,
                                               .samples = history.samples,
-                                              .of_snapshots = of_snapshots};
+                                              .of_snapshots = of_snapshots,
+                                              .of_size = !of_snapshots && costs->live_is_size};
     finding->severity = (double)last->bytes - (double)first.bytes;
     blame_growth(summary, finding);
     return last->bytes > first.bytes;

@@ -1,7 +1,7 @@
 /* Rules on where the time of pauses went. */
 #include "analyse/findings/rules.h"
 
-enum { LEAST_STOPS = 5, LEAST_LONG_PAUSES = 3, LONG_OVER_MEDIAN = 5 };
+enum { LEAST_STOPS = 5, LEAST_LONG_PAUSES = 5, LONG_OVER_MEDIAN = 5 };
 
 #define LONG_PAUSE_NS (25 * MILLISECOND)
 #define VERY_LONG_PAUSE_NS (100 * MILLISECOND)
@@ -57,7 +57,9 @@ bool find_dominant_phase(const struct summary *summary, struct finding *finding)
     }
     const struct pause *pauses = &g_array_index(longest, struct pause, 0);
     const char *name = dominant_part(&pauses[0]);
-    if (!name || pauses[0].duration_ns < MATERIAL_NS ||
+    /* While a heap is being built, each long pause far outlasts the one before. */
+    const bool recur = pauses[LEAST_LONG_PAUSES - 1].duration_ns >= pauses[1].duration_ns / 2;
+    if (!name || !recur || pauses[0].duration_ns < MATERIAL_NS ||
         (summary->findings.by_rule[RULE_SLOW_STOPPING].traces &&
          is_stopping(&summary->phases, name))) {
         return false;

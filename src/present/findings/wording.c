@@ -38,7 +38,8 @@ static void say_culprits(struct wording *wording, const struct finding *finding,
 /* Returns a new sentence on how to see more of the sites. */
 static char *see_sites(const struct finding *finding, const char *options) {
     if (!finding->culprits_whole) {
-        return g_strdup("A heap profile, such as `tickmark run --heap` makes, names the sites.");
+        return g_strdup("A heap profile would name the sites. `tickmark run --heap` makes one for "
+                        "Boehm, Lua and malloc.");
     }
     return g_strdup_printf("`tickmark heap FILE %s%s` shows %s.", options,
                            finding->has_stacks ? " --bottom-up" : "",
@@ -112,11 +113,15 @@ static void word_lost_events(struct wording *wording, const struct finding *find
 
 static void word_growing_heap(struct wording *wording, const struct finding *finding) {
     const struct growth_figures *growth = &finding->growth;
-    wording->title = g_strdup("The live heap keeps growing");
+    wording->title =
+        g_strdup(growth->of_size ? "The heap keeps growing" : "The live heap keeps growing");
     say(wording, "It rose from %s at %s to %s at %s, over %s %s, and did not level off.",
         units_bytes(growth->from_bytes).text, units_moment(growth->from_ns).text,
         units_bytes(growth->to_bytes).text, units_moment(growth->to_ns).text,
         units_count(growth->samples).text, growth->of_snapshots ? "snapshots" : "full collections");
+    if (growth->of_size) {
+        say(wording, "That is its size, free room included: the trace has no live bytes.");
+    }
     g_autofree char *lead = g_strdup_printf("Growth from snapshot %" PRIu64 " to %" PRIu64,
                                             growth->since_snapshot, growth->at_snapshot);
     say_culprits(wording, finding, lead, units_bytes);
