@@ -64,6 +64,9 @@ static void add_full(struct collection_costs *costs, const struct record *record
         allocated < held / (CRAMPED_DIVISOR + by_size)) {
         count_as(costs, SORT_CRAMPED, allocated, held, by_size);
     }
+    if (live != FIGURE_UNKNOWN && costs->live_is_size) {
+        costs->live_count = costs->thinning = 0;
+    }
     if (held != FIGURE_UNKNOWN && (!costs->live_count || by_size == costs->live_is_size)) {
         costs->live_is_size = by_size;
         costs->latest = (struct live_sample){record->time_ns, costs->allocated_bytes, held};

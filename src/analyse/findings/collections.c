@@ -80,7 +80,7 @@ bool find_high_survival(const struct summary *summary, struct finding *finding) 
     const bool in_vain =
         held == FIGURE_UNKNOWN ? kept >= 256 * MEBIBYTE : kept >= 16 * MEBIBYTE && kept / 3 >= held;
     if (cost.count < LEAST_YOUNG || !has_older || !in_vain ||
-        ratio(kept, cost.allocated_bytes) < 0.2 ||
+        ratio(kept, cost.allocated_bytes) < 0.15 ||
         !charge(summary, finding, cost.count, cost.pause_ns, 0.1)) {
         return false;
     }

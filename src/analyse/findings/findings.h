@@ -42,8 +42,8 @@ struct loss_figures {
     uint64_t gaps;
     uint64_t cut_phases;
     bool wrapped;
-    /* What the trace has that a loss can spoil, or cannot. */
-    bool pauses, phases, collections, gauges, event_counts, snapshots, totals;
+    /* What the trace has that a loss can spoil. */
+    bool pauses, phases, collections, gauges, event_counts, snapshots;
 };
 
 struct growth_figures {

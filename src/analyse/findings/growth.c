@@ -13,6 +13,7 @@ struct history {
     struct live_sample latest; /* may come after the floor's end, and hold garbage */
     uint64_t largest_bytes;
     uint64_t allocated_bytes; /* or FIGURE_UNKNOWN */
+    bool rough;               /* estimates, or sizes of the heap */
 };
 
 static struct live_sample *sample_at(const GArray *samples, guint index) {
@@ -26,8 +27,12 @@ static struct history history_of_collections(const struct summary *summary) {
     const struct collections *collections = &summary->collections;
     const struct collection_costs *costs = &collections->costs;
     bool is_live = false;
-    struct history history = {samples_new(), costs->live_count, costs->latest,
-                              most_held(summary, &is_live), collections->allocated_bytes};
+    struct history history = {samples_new(),
+                              costs->live_count,
+                              costs->latest,
+                              most_held(summary, &is_live),
+                              collections->allocated_bytes,
+                              costs->live_is_size};
     g_array_append_vals(history.floor, costs->live, live_samples_kept(costs));
     if (!costs->allocated_bytes) {
         history.latest.progress = history.latest.time_ns;
@@ -40,7 +45,9 @@ static struct history history_of_collections(const struct summary *summary) {
 
 static struct history history_of_snapshots(const struct summary *summary) {
     const GArray *snapshots = summary->heap.snapshots;
-    struct history history = {.floor = samples_new(), .allocated_bytes = summary->allocated.bytes};
+    struct history history = {.floor = samples_new(),
+                              .allocated_bytes = summary->allocated.bytes,
+                              .rough = summary->trace->profile.estimated};
     /* A long run that tidies up as it exits has grown all the same. */
     const uint64_t end_ns = summary->duration_ns;
     const uint64_t until_ns = end_ns >= LONG_RUN_NS ? end_ns - end_ns / 50 : end_ns;
@@ -85,20 +92,22 @@ static double floor_at(const GArray *floor, double fraction) {
 }
 
 /* The first quarter is left to the program's start. */
-static bool rises_steadily(const struct history *history, bool is_long, bool sampled) {
+static bool rises_steadily(const struct history *history, bool is_long) {
+    const bool rough = history->rough;
     const double top = floor_at(history->floor, 1);
     const double rise = top - floor_at(history->floor, 1.0 / PARTS);
+    double least_part = rise;
     for (int part = 1; part < PARTS; part++) {
-        if (floor_at(history->floor, (part + 1.0) / PARTS) -
-                floor_at(history->floor, (double)part / PARTS) <
-            0.15 * rise) {
-            return false;
-        }
+        const double part_rise = floor_at(history->floor, (part + 1.0) / PARTS) -
+                                 floor_at(history->floor, (double)part / PARTS);
+        least_part = MIN(least_part, part_rise);
     }
-    if (rise >= 8.0 * MEBIBYTE) {
-        return rise >= (is_long && !sampled ? 0.1 : 0.4) * top;
-    }
-    return rise >= MEBIBYTE && rise >= 0.5 * top && history->samples >= MANY_SAMPLES && !sampled;
+    const bool is_large = rise >= 8.0 * MEBIBYTE && rise >= (is_long && !rough ? 0.1 : 0.4) * top &&
+                          least_part >= 0.15 * rise;
+    /* A smaller rise is believed if many exact samples lie close to a straight line. */
+    const bool is_even = rise >= MEBIBYTE && rise >= 0.2 * top && least_part >= 0.25 * rise &&
+                         history->samples >= MANY_SAMPLES && !rough;
+    return is_large || is_even;
 }
 
 /* After the last full collection, the young ones must show at least half the rate of growth. */
@@ -117,7 +126,7 @@ static bool lasts_to_the_end(const struct history *history, const struct summary
 /* A short run that keeps much of what it allocates is building its result. */
 static bool may_be_building(const struct history *history) {
     return history->allocated_bytes == FIGURE_UNKNOWN ||
-           history->largest_bytes > history->allocated_bytes / 2;
+           ratio(history->largest_bytes, history->allocated_bytes) > 0.4;
 }
 
 static bool keeps_growing(struct history *history, const struct summary *summary) {
@@ -129,8 +138,7 @@ static bool keeps_growing(struct history *history, const struct summary *summary
     const uint64_t rise = sample_at(floor, floor->len - 1)->bytes - sample_at(floor, 0)->bytes;
     const bool is_long = history->latest.time_ns - sample_at(floor, 0)->time_ns >= LONG_RUN_NS;
     return summary->duration_ns >= SHORTEST_RUN_NS && (is_long || !may_be_building(history)) &&
-           (is_long || ratio(largest_step, rise) <= 0.7) &&
-           rises_steadily(history, is_long, summary->trace->profile.estimated) &&
+           (is_long || ratio(largest_step, rise) <= 0.7) && rises_steadily(history, is_long) &&
            lasts_to_the_end(history, summary);
 }
 

@@ -25,7 +25,6 @@ bool find_lost_events(const struct summary *summary, struct finding *finding) {
         .gauges = has_gauges(summary),
         .event_counts = summary->events.count > 0,
         .snapshots = heap->snapshots->len || heap->survived_bytes != FIGURE_UNKNOWN,
-        .totals = trace->counters->len || heap->allocated.bytes != FIGURE_UNKNOWN,
     };
     finding->severity = (double)loss->events + (double)loss->gaps;
     return loss->events || loss->gaps || loss->wrapped;
