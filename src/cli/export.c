@@ -4,17 +4,25 @@
 #include "base/error.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/export_profile.h"
+#include "cli/export_timeline.h"
 
 #include <stdio.h>
 
-enum takes { ONE_TRACE, SEVERAL_TRACES, SEVERAL_AND_METRICS_OPTIONS };
+/* Profiles and metrics take several traces, and have options of their own. */
+enum family { ONE_TRACE, PROFILES, METRICS };
 
 static const struct format {
     const char *name;
     exporter *run;
-    enum takes takes;
+    enum family family;
     const char *purpose;
 } formats[] = {
+    {"perfetto", export_perfetto, ONE_TRACE, "threads, phases, events and gauges, for Perfetto"},
+    {"chrome", export_chrome, ONE_TRACE, "the same as JSON, for viewers of Chrome's traces"},
+    {"ctf", export_ctf, ONE_TRACE, "the same as a folder, for babeltrace2"},
+    {"pprof", export_pprof, PROFILES, "heap profiles and call counts, for pprof"},
+    {"folded", export_folded, PROFILES, "the same as stacks, for flame graphs"},
     {0},
 };
 
@@ -25,12 +33,15 @@ static void print_usage(void) {
           "Formats:\n",
           stdout);
     for (const struct format *format = formats; format->name; format++) {
-        printf("  %-12s%c %s\n", format->name, format->takes == ONE_TRACE ? ' ' : '*',
+        printf("  %-12s%c %s\n", format->name, format->family == ONE_TRACE ? ' ' : '*',
                format->purpose);
     }
     fputs("\nOptions:\n"
           "  --to FORMAT       one of the formats above\n"
           "  -o, --output OUT  the file or folder to write\n"
+          "  --weight FIGURE   what a profile shows: alloc_space, alloc_objects, peak_space,\n"
+          "                    peak_objects, inuse_space, inuse_objects, survived_space,\n"
+          "                    calls or code_alloc_space\n"
           "  --label NAME=VALUE\n"
           "                    add a label to every metric; may be repeated\n"
           "  --every TIME      refresh the metrics of a running program, such as every 5s\n"
@@ -39,7 +50,8 @@ static void print_usage(void) {
           "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
           "Examples:\n"
           "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
-          "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n",
+          "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
+          "  tickmark export heap.tmk --to folded --weight peak_space -o - | flamegraph.pl\n",
           stdout);
 }
 
@@ -70,6 +82,9 @@ static bool take_option(struct command_line *line, int option, GError **error) {
     case 'o':
         request->output = optarg;
         return true;
+    case 'w':
+        request->weight = optarg;
+        return true;
     case 'l':
         g_ptr_array_add(request->labels, optarg);
         return true;
@@ -95,12 +110,14 @@ static bool check(const struct command_line *line, GError **error) {
     if (missing) {
         return fail(error, "export needs %s; see 'tickmark export --help'", missing);
     }
-    if ((request->labels->len || request->every_ns) &&
-        line->format->takes != SEVERAL_AND_METRICS_OPTIONS) {
+    if (request->weight && line->format->family != PROFILES) {
+        return fail(error, "--weight goes only with --to pprof or --to folded");
+    }
+    if ((request->labels->len || request->every_ns) && line->format->family != METRICS) {
         return fail(error, "%s goes only with --to openmetrics or --to prometheus",
                     request->every_ns ? "--every" : "--label");
     }
-    return request->input_count == 1 || line->format->takes != ONE_TRACE ||
+    return request->input_count == 1 || line->format->family != ONE_TRACE ||
            fail(error, "--to %s takes one trace, not %zu; export each by itself",
                 line->format->name, request->input_count);
 }
@@ -110,6 +127,7 @@ static bool parse(struct command_line *line, int count, char **arguments, GError
         {"help", no_argument, NULL, 'h'},
         {"to", required_argument, NULL, 't'},
         {"output", required_argument, NULL, 'o'},
+        {"weight", required_argument, NULL, 'w'},
         {"label", required_argument, NULL, 'l'},
         {"every", required_argument, NULL, 'E'},
         {"tick-rate", required_argument, NULL, 'r'},

@@ -9,6 +9,8 @@ struct export_request {
     const char *output; /* may be "-" */
     struct read_options reading;
 
+    const char *weight; /* only for profiles; or NULL */
+
     /* Only for metrics. */
     GPtrArray *labels; /* of char *: each NAME=VALUE as it was given */
     uint64_t every_ns; /* how often to refresh the output, or 0 to write it once */

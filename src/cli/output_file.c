@@ -145,3 +145,8 @@ void output_file_abandon(struct output_file *file) {
     g_free(file->path);
     *file = (struct output_file){0};
 }
+
+bool output_may_be_binary(const char *path, GError **error) {
+    return !is_dash(path) || !isatty(STDOUT_FILENO) ||
+           fail(error, "this format is binary, so it cannot go to a terminal");
+}

@@ -30,3 +30,6 @@ bool output_failure(const char *path, GError **error);
 
 /* Closes the stream. Gives an error if any write to it failed. */
 bool output_close(FILE *stream, const char *path, GError **error);
+
+/* Gives an error if `path` is "-" and that is a terminal. */
+bool output_may_be_binary(const char *path, GError **error);
