@@ -39,9 +39,9 @@ static void print_usage(void) {
     fputs("\nOptions:\n"
           "  --to FORMAT       one of the formats above\n"
           "  -o, --output OUT  the file or folder to write\n"
-          "  --weight FIGURE   what a profile shows: alloc_space, alloc_objects, peak_space,\n"
-          "                    peak_objects, inuse_space, inuse_objects, survived_space,\n"
-          "                    calls or code_alloc_space\n"
+          "  --weight FIGURE   what a profile shows: alloc_space, alloc_objects,\n"
+          "                    peak_space, peak_objects, inuse_space, inuse_objects,\n"
+          "                    survived_space, calls or code_alloc_space\n"
           "  --label NAME=VALUE\n"
           "                    add a label to every metric; may be repeated\n"
           "  --every TIME      refresh the metrics of a running program, such as every 5s\n"
@@ -51,7 +51,7 @@ static void print_usage(void) {
           "Examples:\n"
           "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
           "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
-          "  tickmark export heap.tmk --to folded --weight peak_space -o - | flamegraph.pl\n",
+          "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n",
           stdout);
 }
 
