@@ -43,6 +43,11 @@ static inline void counters_add_sample(struct name_table *counters, const struct
                                MAX(run->max, value), value};
 }
 
+/* Holds before the finish too. */
+static inline long double counters_last_sample(const struct counter_row *row) {
+    return row->run.type ? (long double)row->run.last : row->last;
+}
+
 /* A counter that was switched off was not counting, so its zero says nothing. */
 static inline bool counter_was_counting(const struct counter *counter) {
     return counter->total || counter->count || !counter->type->switched_off;

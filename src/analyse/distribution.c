@@ -6,6 +6,25 @@
 enum { BIN_BITS = 7, BINS_PER_OCTAVE = 1 << BIN_BITS, BIN_COUNT = (65 - BIN_BITS) << BIN_BITS };
 enum { DIGIT_BITS = 11 };
 
+#define DECADE(hundredth)                                                                          \
+    UINT64_C(100) * (hundredth), UINT64_C(125) * (hundredth), UINT64_C(150) * (hundredth),         \
+        UINT64_C(200) * (hundredth), UINT64_C(250) * (hundredth), UINT64_C(300) * (hundredth),     \
+        UINT64_C(400) * (hundredth), UINT64_C(500) * (hundredth), UINT64_C(600) * (hundredth),     \
+        UINT64_C(800) * (hundredth)
+
+const uint64_t fixed_bucket_bounds[FIXED_BUCKET_COUNT] = {
+    DECADE(10),      DECADE(100),      DECADE(1000),      DECADE(10000),          DECADE(100000),
+    DECADE(1000000), DECADE(10000000), DECADE(100000000), UINT64_C(100000000000), UINT64_MAX,
+};
+
+static size_t fixed_bucket_of(uint64_t value) {
+    size_t first = 0;
+    for (size_t length = FIXED_BUCKET_COUNT; length > 1; length -= length / 2) {
+        first += fixed_bucket_bounds[first + length / 2 - 1] < value ? length / 2 : 0;
+    }
+    return first;
+}
+
 static unsigned bit_length(uint64_t value) {
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
@@ -20,13 +39,18 @@ static uint64_t bin_middle(size_t bin) {
     return ((uint64_t)(bin - (shift << BIN_BITS)) << shift) + (UINT64_C(1) << shift) / 2;
 }
 
+static void count_in_bins(uint64_t *bins, uint64_t value) {
+    bins[bin_of(value)]++;
+    bins[BIN_COUNT + fixed_bucket_of(value)]++;
+}
+
 void distribution_coarsen(struct distribution *distribution) {
     if (distribution->bins) {
         return;
     }
-    distribution->bins = g_new0(uint64_t, BIN_COUNT);
+    distribution->bins = g_new0(uint64_t, BIN_COUNT + FIXED_BUCKET_COUNT);
     for (size_t index = 0; index < distribution->count; index++) {
-        distribution->bins[bin_of(distribution->values[index])]++;
+        count_in_bins(distribution->bins, distribution->values[index]);
     }
     g_free(distribution->values);
     distribution->values = NULL;
@@ -45,7 +69,7 @@ void distribution_add(struct distribution *distribution, uint64_t value) {
         distribution_coarsen(distribution);
     }
     if (distribution->bins) {
-        distribution->bins[bin_of(value)]++;
+        count_in_bins(distribution->bins, value);
     } else {
         if (distribution->count == distribution->capacity) {
             distribution->capacity = MAX(2 * distribution->capacity, 8);
@@ -64,7 +88,7 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
         }
     } else if (from->count) {
         distribution_coarsen(into);
-        for (size_t bin = 0; bin < BIN_COUNT; bin++) {
+        for (size_t bin = 0; bin < BIN_COUNT + FIXED_BUCKET_COUNT; bin++) {
             into->bins[bin] += from->bins[bin];
         }
         add_totals(into, from);
@@ -111,4 +135,14 @@ uint64_t distribution_percentile(const struct distribution *distribution, unsign
     }
     uint64_t middle = bin_middle(find_rank(distribution->bins, &rank));
     return CLAMP(middle, distribution->min, distribution->max);
+}
+
+void distribution_count_buckets(const struct distribution *distribution,
+                                uint64_t counts[FIXED_BUCKET_COUNT]) {
+    for (size_t bucket = 0; bucket < FIXED_BUCKET_COUNT; bucket++) {
+        counts[bucket] = distribution->bins ? distribution->bins[BIN_COUNT + bucket] : 0;
+    }
+    for (size_t index = 0; !distribution->bins && index < distribution->count; index++) {
+        counts[fixed_bucket_of(distribution->values[index])]++;
+    }
 }

@@ -210,6 +210,15 @@ static void add_up_allocations(struct summary *summary) {
     }
 }
 
+struct summary summary_so_far(const struct summary *summary) {
+    struct summary view = *summary;
+    view.duration_ns = MAX(view.duration_ns, view.trace->duration_ns);
+    recording_finish(&view.recording, view.duration_ns);
+    heap_finish(&view.heap, view.duration_ns);
+    add_up_allocations(&view);
+    return view;
+}
+
 void summary_finish(struct summary *summary) {
     const struct trace *trace = summary->trace;
     summary->duration_ns = MAX(summary->duration_ns, trace->duration_ns);
@@ -243,6 +252,22 @@ bool summary_times_pauses(const struct summary *summary) {
         }
     }
     return summary->pauses.all.durations.count > 0;
+}
+
+bool summary_knows_end(const struct summary *summary) {
+    const struct trace *trace = summary->trace;
+    for (guint index = 0; trace->parts && index < trace->parts->len; index++) {
+        if (!trace_part(trace, index)->knows_end) {
+            return false;
+        }
+    }
+    const struct collections *collections = &summary->collections;
+    struct snapshot last;
+    /* A collection's own snapshot may come just before its record. */
+    return trace->profile.follows_blocks ||
+           (heap_moment(&summary->heap, MOMENT_END, &last) && collections->count &&
+            (collections->previous_ns <= last.time_ns ||
+             collections->last_live_bytes == last.live.bytes));
 }
 
 bool summary_collector_share(const struct summary *summary, double *share) {

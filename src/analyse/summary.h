@@ -54,8 +54,16 @@ void summary_add(struct summary *summary, const struct record *batch, size_t cou
 void summary_finish(struct summary *summary);
 void summary_free(struct summary *summary);
 
+/* A view of an unfinished summary, with its duration and its totals of allocated and live memory
+   filled in. It owns nothing, and lasts until more records are added. */
+struct summary summary_so_far(const struct summary *summary);
+
 /* Whether a pause would have been recorded, had there been one. */
 bool summary_times_pauses(const struct summary *summary);
+
+/* Whether what is live at the end is known: blocks were followed, or the last snapshot is of the
+   last collection. */
+bool summary_knows_end(const struct summary *summary);
 
 /* The fraction of recorded time in which some thread was in a pause. Returns false if unknown. */
 bool summary_collector_share(const struct summary *summary, double *share);

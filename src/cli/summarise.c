@@ -41,8 +41,7 @@ struct summary *summary_of_file(const char *path, struct read_options options,
     return read_summary(path, options, wishes, NULL, error);
 }
 
-/* A file that is not there is left for its reader to report. */
-static bool are_distinct(char *const *paths, size_t count, GError **error) {
+bool files_are_distinct(char *const *paths, size_t count, GError **error) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t index = 0; index < count; index++) {
         struct stat file;
@@ -67,7 +66,7 @@ struct summary *summary_of_files(char *const *paths, size_t count, struct read_o
     if (count == 1) {
         return summary_of_file(paths[0], options, wishes, error);
     }
-    if (!are_distinct(paths, count, error)) {
+    if (!files_are_distinct(paths, count, error)) {
         return NULL;
     }
     g_autoptr(GHashTable) symbols = symbols_cache_new();

@@ -18,6 +18,10 @@ struct summary *summary_of_file(const char *path, struct read_options options,
 struct summary *summary_of_files(char *const *paths, size_t count, struct read_options options,
                                  const struct summary_wishes *wishes, GError **error);
 
+/* Returns false, with a one-line error, if two paths name one file. A file that is not there is
+ * left for its reader to report. */
+bool files_are_distinct(char *const *paths, size_t count, GError **error);
+
 /* Frees a summary from either function, and its trace. */
 void summary_of_file_free(struct summary *summary);
 

@@ -52,6 +52,7 @@ struct trace_part {
     uint64_t duration_ns;
     bool complete;
     bool times_pauses;     /* it would show a pause if there were one */
+    bool knows_end;        /* what was live then */
     uint32_t first_thread; /* in the combined trace, where its threads follow one another */
     uint64_t pause_count;
     uint64_t max_pause_ns;

@@ -47,6 +47,7 @@ static struct trace_part part_of(const struct summary *summary, const char *path
         .duration_ns = summary->duration_ns,
         .complete = summary->trace->complete,
         .times_pauses = summary_times_pauses(summary),
+        .knows_end = summary_knows_end(summary),
         .pause_count = durations->count,
         .max_pause_ns = durations->count ? durations->max : FIGURE_UNKNOWN,
         .collector_share = NAN,
