@@ -4,7 +4,7 @@ import subprocess
 from collections import defaultdict
 
 import pytest
-from conftest import TIMEOUT, environment
+from conftest import EMULATOR, TIMEOUT, environment
 
 # Each has code of its own between an emit and the file.
 SETTINGS = {
@@ -19,6 +19,10 @@ SETTINGS = {
 def under(*names):
     """Runs a test once for each of the named settings."""
     return pytest.mark.parametrize("settings", [SETTINGS[name] for name in names], ids=names)
+
+
+def unemulated(reason):
+    return pytest.mark.skipif(bool(EMULATOR), reason=f"not under qemu-user: {reason}")
 
 
 def run(*command, status=0, options=None, **settings):

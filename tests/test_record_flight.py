@@ -5,7 +5,7 @@ import re
 import signal
 
 import pytest
-from scenarios import fields, run, runs, seal, whole_report
+from scenarios import fields, run, runs, seal, unemulated, whole_report
 
 FLIGHT = {"TICKMARK_MODE": "flight"}
 
@@ -69,6 +69,7 @@ def test_a_crash_handler_prints_all_threads_in_order(build, arguments, status):
     assert printed_steps(text) == [*range(99990, 100000)]
 
 
+@unemulated("gdb cannot start the program")
 @pytest.mark.unsanitized("LeakSanitizer refuses to run under a debugger")
 @pytest.mark.parametrize("link", ["shared", "static"])
 def test_gdb_prints_the_newest_events(build, link):

@@ -11,9 +11,10 @@ import time
 
 import pytest
 from conftest import TIMEOUT, environment
-from scenarios import fields, later_traces, run, runs, told, under, whole_report
+from scenarios import fields, later_traces, run, runs, told, under, unemulated, whole_report
 
 forks_with_threads = pytest.mark.unsanitized("sanitizers forbid threads in a forked child")
+needs_wiping = unemulated("it ignores MADV_WIPEONFORK, by which a child without handlers is known")
 
 
 def kill_at_random(program, trace, signal_number, settings):
@@ -55,7 +56,7 @@ def test_flight_mode_keeps_the_newest_events_after_kill_9(build, tickmark, trace
 
 @forks_with_threads
 @under("default", "no_writer", "private")
-@pytest.mark.parametrize("call", ["fork", "_Fork"])
+@pytest.mark.parametrize("call", ["fork", pytest.param("_Fork", marks=needs_wiping)])
 def test_a_child_has_a_file_of_its_own(build, tickmark, trace, call, settings):
     figures = told(run(build("processes"), "forking", call, TICKMARK_OUTPUT=trace, **settings))
     assert runs(tickmark.dump(trace)) == {0: [range(20100)]}

@@ -1,18 +1,19 @@
 """Threads that come and go."""
 
 import pytest
-from conftest import SANITIZE
+from conftest import EMULATOR, SANITIZE
 from scenarios import run, runs, told, under, whole_report
 
 
 @under("default", "flight")
 def test_short_lived_threads_leave_their_events_and_no_memory(build, tickmark, trace, settings):
-    count = 400 if SANITIZE else 10000
+    has_own_memory = not (SANITIZE or EMULATOR)
+    count = 10000 if has_own_memory else 400
     figures = told(run(build("threads"), "short_lived", count, TICKMARK_OUTPUT=trace, **settings))
     assert whole_report(tickmark, trace)["counters"]["ticks"]["sum"] == count
     if not settings:
         assert runs(tickmark.dump(trace)) == {source: [range(3)] for source in range(count)}
-    if not SANITIZE:
+    if has_own_memory:
         # Rings and the pool of buffers grow to their limits. Keeping one page a thread is 35 MiB.
         assert figures["late"] - figures["early"] < 8 << 20
 

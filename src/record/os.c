@@ -76,10 +76,11 @@ bool tmk_os_thread_is_gone(uint32_t id) {
     return syscall(SYS_tgkill, getpid(), id, 0) != 0 && errno == ESRCH;
 }
 
-/* The link goes with the main thread. Reading it takes no descriptor that the host may expect. */
+/* The link goes with the main thread. Reading it takes no descriptor that the host may expect, and
+   unlike "exe" it is not one that qemu-user imitates. */
 bool tmk_os_main_thread_runs(void) {
     char first;
-    return readlink("/proc/self/exe", &first, 1) > 0;
+    return readlink("/proc/self/cwd", &first, 1) > 0;
 }
 
 int tmk_os_start_thread(pthread_t *thread, void *(*function)(void *)) {
@@ -107,7 +108,8 @@ int tmk_os_start_thread(pthread_t *thread, void *(*function)(void *)) {
 uint64_t tmk_os_process_birth(uint64_t pid) {
     enum { STATE = 3, THREADS = 20, START_TIME = 22 }; /* fields in proc(5) */
     char text[512];
-    snprintf(text, sizeof text, "/proc/%llu/stat", (unsigned long long)pid);
+    /* The main thread's own file, as qemu-user's imitation of the process's has no start time. */
+    snprintf(text, sizeof text, "/proc/%d/task/%d/stat", (int)pid, (int)pid);
     read_text(text, text, sizeof text);
     const char *field = strrchr(text, ')');
     bool zombie = false;

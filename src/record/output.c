@@ -116,7 +116,7 @@ int tmk_output_write(const void *chunks, size_t size, uint64_t offset) {
                      : write_in_sequence(chunks, size));
 }
 
-static bool map(void *pages, size_t size, int descriptor, uint64_t offset) {
+static bool map_extent(void *pages, size_t size, int descriptor, uint64_t offset) {
     const int error = tmk_os_map_file(pages, size, descriptor, offset);
     if (error) {
         warn_once("map", error, "a crash would lose the newest events");
@@ -140,7 +140,7 @@ bool tmk_output_make_live(void *pages, size_t size, const void *prefix, size_t p
     const int descriptor = checked_descriptor();
     return !noted(tmk_descriptor_write(descriptor, prefix, prefix_size, offset - prefix_size)) &&
            !noted(tmk_descriptor_write(descriptor, pages, size, offset)) &&
-           map(pages, size, descriptor, offset);
+           map_extent(pages, size, descriptor, offset);
 }
 
 static void fill_front(uint64_t process_flags) {
@@ -172,7 +172,7 @@ static int open_path(bool first) {
     output.sink = claim->pipe ? SINK_PIPE : SINK_FILE;
     if (!claim->pipe) {
         output.end = sizeof *front;
-        output.mapped = map(front, sizeof *front, claim->descriptor, 0);
+        output.mapped = map_extent(front, sizeof *front, claim->descriptor, 0);
     }
     return 0;
 }

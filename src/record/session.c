@@ -21,7 +21,7 @@
 struct session tmk_session;
 
 /* Keeps it in statically linked programs that never call it, for gdb. */
-__attribute__((used)) static void (*const kept)(int, size_t) = tmk_flight_print;
+__attribute__((used)) static void (*const print_for_debuggers)(int, size_t) = tmk_flight_print;
 
 /* Starting and stopping span several sections, since no thread may be made or joined inside one. */
 static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;

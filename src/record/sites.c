@@ -190,7 +190,7 @@ static void record_switch(uint64_t flags) {
 }
 
 /* Switches `kind`, or all recording if that is NULL. */
-static void switch_to(bool on, const char *kind) {
+static void switch_site(bool on, const char *kind) {
     struct section section;
     if (!tmk_enter(&section)) {
         return;
@@ -209,18 +209,18 @@ static void switch_to(bool on, const char *kind) {
     tmk_finish(&section);
 }
 
-void tmk_pause(void) { switch_to(false, NULL); }
+void tmk_pause(void) { switch_site(false, NULL); }
 
-void tmk_resume(void) { switch_to(true, NULL); }
+void tmk_resume(void) { switch_site(true, NULL); }
 
 void tmk_kind_set(const char *kind) {
     if (kind) {
-        switch_to(true, kind);
+        switch_site(true, kind);
     }
 }
 
 void tmk_kind_clear(const char *kind) {
     if (kind) {
-        switch_to(false, kind);
+        switch_site(false, kind);
     }
 }

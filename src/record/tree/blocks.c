@@ -69,7 +69,7 @@ static inline struct tree *tree_for_blocks(void) {
 }
 
 /* Returns whether the block is in the table now. */
-static inline bool put(struct tree *tree, const void *address, struct block_facts block) {
+static inline bool put_block(struct tree *tree, const void *address, struct block_facts block) {
     struct block_facts old = {0};
     const enum region_result result = tmk_regions_put((uintptr_t)address, block, &old);
     if (result == REGION_PRESENT) {
@@ -108,7 +108,7 @@ void tmk_block_allocated(const void *address, tmk_site site, uint64_t bytes) {
         site = 0;
     }
     const struct block_facts block = {site, 1, bytes};
-    if (put(tree, address, block)) {
+    if (put_block(tree, address, block)) {
         account(tree, block, 1);
         tree->newest_address = (uintptr_t)address;
     }
@@ -138,7 +138,7 @@ void tmk_block_sampled_(const void *address, tmk_site site, uint64_t bytes, uint
     if (buckets) {
         tmk_add_(buckets + tmk_size_bucket_(bytes), weight);
     }
-    if (put(tree, address, block)) {
+    if (put_block(tree, address, block)) {
         account(tree, block, 1);
     }
 }
@@ -146,7 +146,7 @@ void tmk_block_sampled_(const void *address, tmk_site site, uint64_t bytes, uint
 void tmk_block_moved(const void *from, const void *to) {
     struct block_facts block = {0};
     struct tree *tree = take(from, &block);
-    if (tree && !(to && put(tree, to, block))) {
+    if (tree && !(to && put_block(tree, to, block))) {
         account(tree, block, -1);
     } else if (tree && tree->newest_address == (uintptr_t)from) {
         tree->newest_address = (uintptr_t)to;
@@ -176,7 +176,7 @@ void tmk_blocks_inherit(const void *key, tmk_site site, uint64_t bytes) {
         tree = tree_for_blocks();
     }
     block = (struct block_facts){site_exists(site) ? site : 0, 1, bytes};
-    if (tree && bytes && put(tree, key, block)) {
+    if (tree && bytes && put_block(tree, key, block)) {
         account(tree, block, 1);
     }
 }

@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-#define PATIENCE_NS UINT64_C(1000000000)
+#define LOCK_PATIENCE_NS UINT64_C(1000000000)
 
 const uint64_t *tmk_stuck_lock;
 
@@ -16,7 +16,7 @@ bool tmk_await_lock(uint64_t *word) {
                 continue;
             }
             const uint64_t now = tmk_os_nanoseconds(CLOCK_MONOTONIC);
-            deadline = deadline ? deadline : now + PATIENCE_NS;
+            deadline = deadline ? deadline : now + LOCK_PATIENCE_NS;
             if (now > deadline || LOAD(tmk_stuck_lock) == word) {
                 STORE(tmk_stuck_lock, word);
                 return false;

@@ -23,10 +23,10 @@ struct code {
 
 static struct table places;
 static struct table codes;
-static uint32_t next_number = FIRST_RECORDED_PLACE;
+static uint32_t next_place = FIRST_RECORDED_PLACE;
 
 bool tmk_place_exists(uint32_t number) {
-    return number < LOAD(next_number) && number != PLACE_OVERFLOW;
+    return number < LOAD(next_place) && number != PLACE_OVERFLOW;
 }
 
 static void announce_place(const struct place *place) {
@@ -53,12 +53,11 @@ static uint32_t number_of(struct place_fields fields) {
     const struct slice key = {(const char *)&fields, sizeof fields};
     struct place *place = tmk_table_find(&places, key);
     struct section section;
-    if (!place && LOAD(next_number) < PLACE_LIMIT && tmk_enter(&section)) {
+    if (!place && LOAD(next_place) < PLACE_LIMIT && tmk_enter(&section)) {
         place = tmk_table_find(&places, key);
-        if (!place && next_number < PLACE_LIMIT &&
-            (place = tmk_table_prepare(sizeof *place, key))) {
-            place->number = next_number;
-            STORE(next_number, next_number + 1);
+        if (!place && next_place < PLACE_LIMIT && (place = tmk_table_prepare(sizeof *place, key))) {
+            place->number = next_place;
+            STORE(next_place, next_place + 1);
             announce_place(place);
             tmk_table_add(&places, &place->entry);
         }

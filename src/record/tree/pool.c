@@ -39,7 +39,7 @@ static void flip(char *table, unsigned order) {
     *bit.byte ^= bit.mask;
 }
 
-static void add(char *table, unsigned order) {
+static void add_free(char *table, unsigned order) {
     struct free_table *added = (void *)table;
     *added = (struct free_table){pool.free[order], &pool.free[order]};
     if (added->next) {
@@ -60,11 +60,11 @@ static void take_out(char *table, unsigned order) {
 
 static void split(char *table, unsigned order, unsigned kept_order) {
     while (order-- > kept_order) {
-        add(table + bytes_of(order), order);
+        add_free(table + bytes_of(order), order);
     }
 }
 
-static char *take(unsigned order) {
+static char *take_free(unsigned order) {
     for (unsigned larger = order; larger < SLAB_ORDER; larger++) {
         char *table = (char *)pool.free[larger];
         if (table) {
@@ -88,10 +88,10 @@ uint64_t *tmk_pool_take(unsigned order) {
     if (!lock_word(&pool.lock)) {
         return NULL;
     }
-    char *table = take(order);
+    char *table = take_free(order);
     if (!table) {
         add_slab();
-        table = take(order);
+        table = take_free(order);
     }
     pool.bytes_out += table ? bytes_of(order) : 0;
     if (pool.bytes_out > pool.most_bytes_out) {
@@ -118,7 +118,7 @@ void tmk_pool_give_back(uint64_t *table, unsigned order) {
         take_out(buddy, order);
         joined = upper ? buddy : joined;
     }
-    add(joined, order);
+    add_free(joined, order);
     STORE(pool.lock, 0);
 }
 

@@ -40,7 +40,7 @@ static struct map {
 } map;
 
 /* Another thread may get there first, and then its memory is the one. */
-static void *install(void **place, void *memory, size_t bytes) {
+static void *install_memory(void **place, void *memory, size_t bytes) {
     void *found = NULL;
     if (!memory || __atomic_compare_exchange_n(place, &found, memory, false, __ATOMIC_ACQ_REL,
                                                __ATOMIC_ACQUIRE)) {
@@ -53,9 +53,9 @@ static void *install(void **place, void *memory, size_t bytes) {
 __attribute__((noinline)) static struct leaf *make_leaf(size_t index) {
     const size_t bytes = LEVEL_SIZE * sizeof(struct leaf *);
     struct leaf **leaves = LOAD(map.leaves);
-    leaves = leaves ? leaves : install((void **)&map.leaves, tmk_os_reserve(bytes), bytes);
+    leaves = leaves ? leaves : install_memory((void **)&map.leaves, tmk_os_reserve(bytes), bytes);
     struct leaf *made = leaves ? tmk_os_reserve(sizeof *made) : NULL;
-    struct leaf *leaf = made ? install((void **)&leaves[index], made, sizeof *made) : NULL;
+    struct leaf *leaf = made ? install_memory((void **)&leaves[index], made, sizeof *made) : NULL;
     if (made && leaf == made) {
         made->first_address = (uintptr_t)((uint64_t)index << (LEVEL_BITS + REGION_BITS));
         made->older = LOAD(map.newest_leaf);

@@ -66,7 +66,7 @@ static bool reserve(void) {
 }
 
 /* No thread uses an entry before it is covered, so none is written between copy and mapping. */
-static void cover(enum table_number table, size_t entries) {
+static void cover_entries(enum table_number table, size_t entries) {
     const size_t most = reserved_bytes(table, tmk_tables.capacity);
     const size_t needed = entries * entry_bytes[table];
     size_t start = covered_bytes[table];
@@ -105,13 +105,13 @@ bool tmk_tables_open(void) {
         return in_trace;
     }
     tmk_tables.summary->node_limit = limit;
-    cover(TABLE_SUMMARY, 1);
+    cover_entries(TABLE_SUMMARY, 1);
     for (enum table_number table = TABLE_NODES; table < TABLE_COUNT; table++) {
         const uint32_t count = tmk_tables_used(table);
         for (uint32_t number = 0; number < count; number++) {
             STORE(*key_in_trace(table, number), LOAD(kept_keys(table)[number]));
         }
-        cover(table, count);
+        cover_entries(table, count);
     }
     tmk_status()->flags |= STATUS_HAS_TABLES;
     return in_trace = true;
@@ -130,7 +130,7 @@ static bool take_block(enum table_number table, struct entry_block *block) {
         struct section section;
         const bool entered = tmk_enter(&section);
         if (in_trace) {
-            cover(table, end);
+            cover_entries(table, end);
         }
         if (entered) {
             tmk_finish(&section);

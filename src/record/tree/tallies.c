@@ -35,7 +35,8 @@ __attribute__((noinline)) static bool prepare(struct tally *tally) {
 }
 
 /* `first` or `second` is not 0. */
-static inline void add(struct tally *tally, uint32_t site, uint64_t first, uint64_t second) {
+static inline void add_to_tally(struct tally *tally, uint32_t site, uint64_t first,
+                                uint64_t second) {
     if (tally->generation != LOAD(tmk_session.generation) && !prepare(tally)) {
         return;
     }
@@ -69,7 +70,7 @@ static uint64_t record_rows(struct tally *tally) {
 void tmk_survived_(uint32_t site, uint64_t bytes, bool promoted) {
     struct tree *tree = ready_tree();
     if (tree && bytes) {
-        add(&tree->survivors, site, bytes, promoted ? bytes : 0);
+        add_to_tally(&tree->survivors, site, bytes, promoted ? bytes : 0);
     }
 }
 
@@ -137,7 +138,7 @@ void tmk_snapshot_begin(const char *label) {
 void tmk_snapshot_add_(uint32_t site, uint64_t bytes, uint64_t blocks) {
     struct tree *tree = blocks ? ready_tree() : NULL;
     if (tree && LOAD(open_epoch)) {
-        add(&tree->snapshot, site, bytes, blocks);
+        add_to_tally(&tree->snapshot, site, bytes, blocks);
     } else if (tree) {
         tmk_misuse(MISUSE_SNAPSHOT_NOT_BEGUN);
     }
@@ -164,7 +165,7 @@ void tmk_snapshot_end(void) {
         const struct tally *other = &tree->snapshot;
         for (uint32_t index = 0; tree != own && index < other->count; index++) {
             const uint32_t site = other->sites[index];
-            add(&own->snapshot, site, other->sums[site][0], other->sums[site][1]);
+            add_to_tally(&own->snapshot, site, other->sums[site][0], other->sums[site][1]);
         }
     }
     tmk_record_snapshot(record_rows(&own->snapshot), open_label);

@@ -83,14 +83,14 @@ struct tree *tmk_tree_catch_up(void) {
     return tree;
 }
 
-static uint64_t key_of(uint32_t node) { return LOAD(tmk_tables.node_keys[node]); }
+static uint64_t key_of_node(uint32_t node) { return LOAD(tmk_tables.node_keys[node]); }
 
 /* The ancestor that this call repeats, or 0. */
 static uint32_t repeated_by(uint64_t key) {
     uint32_t nearest = 0;
     unsigned repeats = 0;
-    for (uint32_t node = key_node(key); node > ROOT_NODE; node = key_node(key_of(node))) {
-        const uint64_t above = key_of(node);
+    for (uint32_t node = key_node(key); node > ROOT_NODE; node = key_node(key_of_node(node))) {
+        const uint64_t above = key_of_node(node);
         if (key_target(above) != key_target(key)) {
             continue;
         }
@@ -152,10 +152,10 @@ static uint32_t adopted(const struct tree *tree, uint32_t node) {
 uint32_t tmk_tree_adopt(struct tree *tree, uint32_t node) {
     while (!adopted(tree, node)) {
         uint32_t highest = node;
-        while (!adopted(tree, key_node(key_of(highest)))) {
-            highest = key_node(key_of(highest));
+        while (!adopted(tree, key_node(key_of_node(highest)))) {
+            highest = key_node(key_of_node(highest));
         }
-        const uint64_t key = key_of(highest);
+        const uint64_t key = key_of_node(highest);
         const uint32_t parent = adopted(tree, key_node(key));
         const uint32_t own =
             tmk_tree_call(tree, tmk_key_(parent, key_point(key), key_target(key))).next;
