@@ -1,14 +1,18 @@
-"""What `cmake --install` leaves, and the ways in which a program links to it."""
+"""Each way of getting tickmark, used from outside the checkout."""
 
 import re
+import shutil
+import sys
 
 import pytest
 from conftest import BUILD, ROOT
-from scenarios import run, whole_report
+from scenarios import later_traces, run, whole_report
 
 pytestmark = pytest.mark.unsanitized("a sanitized library needs its sanitizer")
 
-WHOLE_API = ROOT / "tests" / "programs" / "whole_api.c"
+PROGRAMS = ROOT / "tests" / "programs"
+WHOLE_API = PROGRAMS / "whole_api.c"
+STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror".split()
 
 
 @pytest.fixture(scope="module")
@@ -19,32 +23,114 @@ def prefix(tmp_path_factory):
     return (folder / "staged").rename(folder / "moved")
 
 
-def test_the_installed_command_reads_what_pkg_config_links(prefix, record, tmp_path):
-    flags = run(
-        "pkg-config", "--cflags", "--libs", "tickmark", PKG_CONFIG_PATH=prefix / "lib/pkgconfig"
-    )
-    run("cc", WHOLE_API, "-o", tmp_path / "program", *flags.stdout.split())
-    trace = record(tmp_path / "program", LD_LIBRARY_PATH=prefix / "lib")
-    assert "zebra_numbers" in run(prefix / "bin" / "tickmark", "report", trace).stdout
+@pytest.fixture(scope="module")
+def amalgamation(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("vendor")
+    run(sys.executable, ROOT / "scripts" / "amalgamate.py", folder)
+    assert sorted(file.name for file in folder.iterdir()) == ["tickmark.c", "tickmark.h"]
+    # Two files' static variables of one name would become one, with only this warning to show it.
+    flags = ["-std=c11", "-O1", "-fPIC", "-Wredundant-decls", *STRICT]
+    run("gcc", *flags, "-c", folder / "tickmark.c", "-o", folder / "tickmark.o")
+    return folder
 
 
-def test_the_cmake_package_has_both_libraries(prefix, tickmark, record, tmp_path):
-    (tmp_path / "CMakeLists.txt").write_text(
+def check_the_main_jobs(prefix, folder):
+    """Both need an adapter, and the page needs nothing from the build."""
+    command, here = prefix / "bin" / "tickmark", {"cwd": folder}
+    guile = run(command, "run", "--", "guile-3.0", "-c", "(gc)", options=here)
+    assert "explicit" in guile.stderr
+    assert "Allocated" in run(command, "run", "--heap", "--", "ls", options=here).stderr
+    run(command, "report", "tickmark.tmk", "--html", "page.html", options=here, PATH="")
+    assert "uPlot" in (folder / "page.html").read_text()
+
+
+def build_with_cmake(folder, finding, *options, **settings):
+    (folder / "CMakeLists.txt").write_text(
         f"""cmake_minimum_required(VERSION 3.20)
         project(host C)
-        find_package(tickmark 0.1 REQUIRED)
+        {finding}
         foreach(form tickmark static)
             add_executable(with_${{form}} "{WHOLE_API}")
             target_link_libraries(with_${{form}} tickmark::${{form}})
         endforeach()
         """
     )
-    output = tmp_path / "build"
-    run("cmake", "-S", tmp_path, "-B", output, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", output)
-    for program, shared in [("with_tickmark", True), ("with_static", False)]:
-        assert ("libtickmark.so" in run("readelf", "-d", output / program).stdout) == shared
-        assert whole_report(tickmark, record(output / program))["events"] == 3
+    run("cmake", "-S", folder, "-B", folder / "build", "-GNinja", *options, **settings)
+    run("cmake", "--build", folder / "build")
+    programs = [folder / "build" / "with_tickmark", folder / "build" / "with_static"]
+    assert [needs_shared_library(program) for program in programs] == [True, False]
+    return programs
+
+
+def needs_shared_library(program):
+    return "[libtickmark.so.0]" in run("readelf", "-d", program).stdout
+
+
+def test_a_moved_installation_does_the_main_jobs(prefix, tmp_path):
+    check_the_main_jobs(prefix, tmp_path)
+
+
+def test_the_debian_package_does_the_main_jobs(tmp_path):
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    [package] = tmp_path.glob("tickmark_*.deb")
+    assert "libglib2.0-0" in run("dpkg-deb", "--field", package, "Depends").stdout
+    run("dpkg-deb", "--extract", package, tmp_path / "root")
+    check_the_main_jobs(tmp_path / "root" / "usr", tmp_path)
+
+
+@pytest.mark.parametrize("static", [[], ["-static"]], ids=["shared", "static"])
+def test_the_installed_command_reads_what_pkg_config_links(prefix, record, tmp_path, static):
+    query = ["pkg-config", "--cflags", "--libs", *["--static"] * len(static), "tickmark"]
+    flags = run(*query, PKG_CONFIG_PATH=prefix / "lib/pkgconfig").stdout.split()
+    run("cc", *static, WHOLE_API, "-o", tmp_path / "program", *flags)
+    assert needs_shared_library(tmp_path / "program") == (not static)
+    trace = record(tmp_path / "program", LD_LIBRARY_PATH=prefix / "lib")
+    assert "zebra_numbers" in run(prefix / "bin" / "tickmark", "report", trace).stdout
+
+
+def test_the_cmake_package_has_both_libraries(prefix, tickmark, record, tmp_path):
+    finding = "find_package(tickmark 0.1 REQUIRED)"
+    for program in build_with_cmake(tmp_path, finding, f"-DCMAKE_PREFIX_PATH={prefix}"):
+        assert whole_report(tickmark, record(program))["events"] == 3
+
+
+def test_fetch_content_builds_the_library_and_looks_for_nothing_else(tickmark, record, tmp_path):
+    repository = tmp_path / "repository"
+    for folder in ("cmake", "include", "src"):
+        shutil.copytree(ROOT / folder, repository / folder)
+    shutil.copy(ROOT / "CMakeLists.txt", repository)
+    author = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgSign=false"]
+    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Copy"]):
+        run("git", "-C", repository, *author, *step)
+    finding = f"""include(FetchContent)
+        FetchContent_Declare(tickmark GIT_REPOSITORY {repository.as_uri()} GIT_TAG main)
+        FetchContent_MakeAvailable(tickmark)"""
+    nothing = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("LIBRARY", "INCLUDE")]
+    nothing += [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON"]
+    for program in build_with_cmake(tmp_path, finding, *nothing):
+        assert whole_report(tickmark, record(program))["events"] == 3
+
+
+def test_the_amalgamation_records(amalgamation, tickmark, record, tmp_path):
+    run("clang", "-std=c11", *STRICT, "-fsyntax-only", amalgamation / "tickmark.c")
+    program = tmp_path / "program"
+    run("cc", f"-I{amalgamation}", WHOLE_API, amalgamation / "tickmark.o", "-o", program)
+    assert whole_report(tickmark, record(program))["events"] == 3
+
+
+def test_two_libraries_that_each_vendor_it_stay_apart(amalgamation, tickmark, record, tmp_path):
+    libraries = [tmp_path / "libfirst.so", tmp_path / "libsecond.so"]
+    for library in libraries:
+        inputs = [WHOLE_API, amalgamation / "tickmark.o"]
+        renaming = [f"-Dmain={library.stem}", f"-Dallocate={library.stem}_allocate"]
+        run("cc", "-shared", "-fPIC", f"-I{amalgamation}", *renaming, *inputs, "-o", library)
+        assert " tmk_" not in run("nm", "-D", "--defined-only", library).stdout
+    source = tmp_path / "host.c"
+    source.write_text("int libfirst(), libsecond(); int main() { return libfirst() | libsecond(); }")
+    run("cc", source, *libraries, "-o", tmp_path / "host")
+    trace = record(tmp_path / "host")
+    traces = [trace, *later_traces(trace)]
+    assert [whole_report(tickmark, each)["events"] for each in traces] == [3, 3]
 
 
 def test_the_library_needs_only_libc(prefix):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from conftest import TIMEOUT
-from scenarios import later_traces, run, told, under, whole_report
+from scenarios import later_traces, run, told, under, unemulated, whole_report
 from tree_model import Model, heap, paths, play
 
 CALLS = dict(call=30, tail_call=10, leave=28, set_handler=3, throw=2, allocate=20)
@@ -102,6 +102,7 @@ def test_recursion_in_threads_alive_and_gone(build, tickmark, trace, ending):
     assert allocated(tickmark, trace) == {(1, 13): 16 * leaves}
 
 
+@unemulated("it keeps memory for each thread")
 @pytest.mark.unsanitized("sanitizers keep memory for each thread")
 def test_short_lived_threads_share_their_nodes(build, tickmark, trace):
     settings = dict(TICKMARK_OUTPUT=trace, TICKMARK_NODE_LIMIT=200)

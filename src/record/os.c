@@ -145,7 +145,9 @@ const char *tmk_os_program_name(void) {
 }
 
 void tmk_os_program_path(char *path, size_t size) {
-    const ssize_t length = readlink("/proc/thread-self/exe", path, size - 1);
+    /* Only the first is right under qemu-user, and only the second outlasts the main thread. */
+    ssize_t length = readlink("/proc/self/exe", path, size - 1);
+    length = length > 0 ? length : readlink("/proc/thread-self/exe", path, size - 1);
     path[length > 0 ? length : 0] = 0;
 }
 

@@ -1,0 +1,32 @@
+# What is installed beside the command: manual, completion, and the Debian package of it all.
+if(NOT CMAKE_CROSSCOMPILING AND NOT TICKMARK_SANITIZE)
+    set(manual ${PROJECT_BINARY_DIR}/man1)
+    add_custom_command(OUTPUT ${manual}/tickmark.1
+        COMMAND ${PROJECT_SOURCE_DIR}/packaging/manual-pages $<TARGET_FILE:tickmark> ${manual}
+        DEPENDS tickmark packaging/manual-pages packaging/tickmark.h2m VERBATIM)
+    add_custom_target(manual_pages ALL DEPENDS ${manual}/tickmark.1)
+    install(DIRECTORY ${manual} TYPE MAN)
+endif()
+
+install(FILES packaging/tickmark.bash RENAME tickmark
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+# Debian's zsh searches one of these under /usr/local, and the other under /usr.
+foreach(folder site-functions vendor-completions)
+    install(FILES packaging/_tickmark DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
+endforeach()
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+install(FILES LICENSE RENAME copyright TYPE DOC)
+
+if(top_level)
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_PACKAGE_CONTACT "The tickmark authors")
+    set(CPACK_PACKAGE_DESCRIPTION "The command, its adapters, and libtickmark with its headers.")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+    set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+    include(CPack)
+endif()
