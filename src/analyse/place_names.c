@@ -5,7 +5,7 @@
 static const char unknown[] = "?";
 
 static const char *identifying_detail(const struct place_name *name) {
-    return name->grouping == BY_FUNCTION ? name->detail : NULL;
+    return name->grouping == BY_FUNCTION || name->grouping == BY_LINE ? name->detail : NULL;
 }
 
 static unsigned hash_name(const void *key) {
@@ -68,7 +68,7 @@ static struct place_name name_of(enum grouping grouping, const struct place *pla
     if (grouping == BY_FILE) {
         return (struct place_name){.stem = frame.file ? frame.file : place->module};
     }
-    if (grouping != BY_SITE && frame.function) {
+    if (grouping != BY_SITE && grouping != BY_LINE && frame.function) {
         return (struct place_name){.stem = frame.function,
                                    .detail = grouping == BY_FUNCTION ? frame.file : NULL};
     }
@@ -102,8 +102,10 @@ uint32_t place_names_find(struct place_names *names, enum grouping grouping, uin
     uint32_t *known = &names->known[grouping][names->first_frames[place] + frame];
     if (!*known) {
         const struct place *named = profile_place(names->profile, place);
-        struct place_name name =
-            name_of(grouping, named, named->frame_count ? named->frames[frame] : (struct frame){0});
+        const struct frame source = named->frame_count ? named->frames[frame] : (struct frame){0};
+        struct place_name name = name_of(grouping, named, source);
+        name.file = source.file;
+        name.line = source.line;
         name.stem = name.stem ? name.stem : unknown;
         name.grouping = grouping;
         *known = add_name(names, name) + 1;

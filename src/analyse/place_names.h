@@ -9,6 +9,7 @@ enum grouping {
     BY_FILE,     /* or else the module */
     BY_TYPE,
     BY_SYMBOL, /* the function alone, or else the 0x address */
+    BY_LINE,   /* as by site, but each function on a line stands apart */
     GROUPING_COUNT,
 };
 
@@ -18,6 +19,8 @@ struct place_name {
     char suffix[24];
     const char *detail; /* a site's function, if it has just one, or a function's file; or NULL */
     bool in_several;    /* a site is in several functions */
+    const char *file;   /* by line and by function: the source file, or NULL */
+    uint32_t line;      /* by line: or 0 */
     enum grouping grouping;
     uint32_t index; /* in `all` */
 };

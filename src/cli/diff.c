@@ -1,10 +1,169 @@
 /* tickmark diff */
+#include "present/compare/diff.h"
+#include "analyse/compare/sites.h"
+#include "base/error.h"
+#include "cli/amounts.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/summarise.h"
+#include "present/compare/diff_wording.h"
+#include "present/warnings.h"
 
-#include <stdio.h>
+static const char usage[] =
+    "Usage: tickmark diff OLD NEW [OPTIONS]\n"
+    "       tickmark diff OLD... --vs NEW... [OPTIONS]\n\n"
+    "Compares pauses, utilisation, phases, counters and the heap by site, largest\n"
+    "change first. Each file is one run. Several runs a side give confidence\n"
+    "intervals, which tell a change from noise; five or more are best.\n\n"
+    "Options:\n"
+    "  --json                print one JSON object, with every figure\n"
+    "  --markdown            print tables for a pull request\n"
+    "  --all                 show every row\n"
+    "  --threshold PERCENT   call a change of up to this small; 1% unless told\n"
+    "  --executable PROGRAM  take function names from it, for a Spacetime profile;\n"
+    "                        a second one is for the new side\n"
+    "  --tick-rate RATE      ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
+    "Examples:\n"
+    "  tickmark diff before.tmk after.tmk\n"
+    "  tickmark diff old/*.tmk --vs new/*.tmk --markdown > comment.md\n";
+
+struct request {
+    char **paths;
+    size_t counts[SIDE_COUNT];
+    struct read_options reading;
+    const char *new_executable;
+    long double threshold_percent;
+    bool json;
+    bool markdown;
+    bool all;
+    bool help;
+};
+
+/* getopt moves the files to the end, in order, so the old ones are those typed before --vs. */
+static bool find_sides(struct request *request, int count, char **arguments, char *const *typed,
+                       int divider, GError **error) {
+    const size_t files = (size_t)(count - optind);
+    size_t old = divider ? 0 : 1;
+    request->paths = arguments + optind;
+    for (int index = 1; index < divider && old < files; index++) {
+        old += typed[index] == request->paths[old];
+    }
+    if (divider ? !old || old == files : files != SIDE_COUNT) {
+        return fail(error, "diff takes OLD NEW, or several runs as OLD... --vs NEW...; see "
+                           "'tickmark diff --help'");
+    }
+    request->counts[SIDE_OLD] = old;
+    request->counts[SIDE_NEW] = files - old;
+    /* A run that counted twice would make the noise look smaller than it is. */
+    return files_are_distinct(request->paths, old, error) &&
+           files_are_distinct(request->paths + old, files - old, error);
+}
+
+static bool read_option(struct request *request, int option, int count, char **arguments,
+                        GError **error) {
+    request->help |= option == 'h';
+    request->json |= option == 'j';
+    request->markdown |= option == 'm';
+    request->all |= option == 'A';
+    if (option == 'e') {
+        request->new_executable = optarg;
+        request->reading.executable =
+            request->reading.executable ? request->reading.executable : optarg;
+    }
+    if (option == 't') {
+        g_autofree char *value = amounts_take_value(count, arguments);
+        return amounts_percent("--threshold", value, &request->threshold_percent, error);
+    }
+    return option == 'r' ? arguments_tick_rate(optarg, &request->reading.tick_rate, error)
+                         : option != '?';
+}
+
+static bool parse(struct request *request, int count, char **arguments, GError **error) {
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"vs", no_argument, NULL, 'v'},
+        {"json", no_argument, NULL, 'j'},
+        {"markdown", no_argument, NULL, 'm'},
+        {"all", no_argument, NULL, 'A'},
+        {"threshold", required_argument, NULL, 't'},
+        {"executable", required_argument, NULL, 'e'},
+        {"tick-rate", required_argument, NULL, 'r'},
+        {0},
+    };
+    g_autofree char **typed = g_memdup2(arguments, (size_t)count * sizeof *arguments);
+    int divider = 0;
+    for (int option = 0;
+         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
+        if (option == 'v' && divider) {
+            return fail(error, "diff compares two sides, so give --vs once");
+        }
+        divider = option == 'v' ? optind : divider;
+        if (!read_option(request, option, count, arguments, error)) {
+            return false;
+        }
+    }
+    if (request->json && request->markdown) {
+        return fail(error, "give --json or --markdown, but not both");
+    }
+    return request->help || find_sides(request, count, arguments, typed, divider, error);
+}
+
+/* Only one summary is in memory at a time. */
+static bool read_runs(const struct request *request, GPtrArray *runs, GError **error) {
+    struct read_options reading = request->reading;
+    for (size_t index = 0; index < request->counts[SIDE_OLD] + request->counts[SIDE_NEW]; index++) {
+        if (index == request->counts[SIDE_OLD]) {
+            reading.executable = request->new_executable;
+        }
+        const char *path = request->paths[index];
+        struct summary *summary =
+            summary_of_file(path, reading, &(struct summary_wishes){0}, error);
+        if (!summary) {
+            return false;
+        }
+        struct figures *figures = figures_new(summary, path);
+        sites_gather(figures, summary);
+        g_ptr_array_extend_and_steal(figures->warnings, warnings_of_summary(summary));
+        g_ptr_array_add(runs, figures);
+        summary_of_file_free(summary);
+    }
+    return true;
+}
+
+static void warn_of_runs(const struct comparison *comparison) {
+    g_autoptr(GArray) remarks = wording_remarks(comparison, false);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    for (guint index = 0; index < remarks->len; index++) {
+        const struct remark *remark = &g_array_index(remarks, struct remark, index);
+        g_ptr_array_add(warnings, remark->whose
+                                      ? g_strconcat(remark->whose, ": ", remark->sentence, NULL)
+                                      : g_strdup(remark->sentence));
+    }
+    warn_if_redirected(warnings, stdout);
+}
 
 int diff_command(int count, char **arguments) {
-    (void)count;
-    fprintf(stderr, "tickmark: '%s' is not built yet\n", arguments[0]);
-    return STATUS_UNUSABLE;
+    g_autoptr(GError) error = NULL;
+    struct request request = {.threshold_percent = 1};
+    if (!parse(&request, count, arguments, &error)) {
+        return complain(error);
+    }
+    if (request.help) {
+        fputs(usage, stdout);
+        return STATUS_FINE;
+    }
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(figures_free);
+    if (!read_runs(&request, runs, &error)) {
+        return complain(error);
+    }
+    struct comparison *comparison = comparison_new(runs, (uint32_t)request.counts[SIDE_OLD],
+                                                   (double)(request.threshold_percent / 100));
+    warn_of_runs(comparison);
+    if (request.json) {
+        diff_print_json(comparison, stdout);
+    } else {
+        (request.markdown ? diff_print_markdown : diff_print_text)(comparison, request.all, stdout);
+    }
+    comparison_free(comparison);
+    return output_is_written(stdout, &error) ? STATUS_FINE : complain(error);
 }

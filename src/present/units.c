@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-G_GNUC_PRINTF(1, 2) static struct quantity quantity(const char *format, ...) {
+struct quantity units_format(const char *format, ...) {
     struct quantity result;
     va_list arguments;
     va_start(arguments, format);
@@ -15,7 +15,7 @@ G_GNUC_PRINTF(1, 2) static struct quantity quantity(const char *format, ...) {
 
 static struct quantity scale(uint64_t value, double step, const char *const *units) {
     if (value == FIGURE_UNKNOWN) {
-        return quantity("-");
+        return units_format("-");
     }
     double scaled = (double)value;
     size_t unit = 0;
@@ -23,7 +23,7 @@ static struct quantity scale(uint64_t value, double step, const char *const *uni
         scaled /= step;
     }
     int places = unit == 0 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
-    return quantity("%.*f %s", places, scaled, units[unit]);
+    return units_format("%.*f %s", places, scaled, units[unit]);
 }
 
 struct quantity units_duration(uint64_t nanoseconds) {
@@ -38,9 +38,9 @@ struct quantity units_bytes(uint64_t bytes) {
 
 struct quantity units_count(uint64_t count) {
     if (count == FIGURE_UNKNOWN) {
-        return quantity("-");
+        return units_format("-");
     }
-    struct quantity digits = quantity("%" PRIu64, count);
+    struct quantity digits = units_format("%" PRIu64, count);
     struct quantity result = {0};
     char *out = result.text;
     for (size_t index = 0, length = strlen(digits.text); index < length; index++) {
@@ -53,20 +53,21 @@ struct quantity units_count(uint64_t count) {
 }
 
 struct quantity units_signed(struct quantity size, int64_t sign) {
-    return quantity("%s%s", sign < 0 ? "-" : sign > 0 ? "+" : "", size.text);
+    return units_format("%s%s", sign < 0 ? "-" : sign > 0 ? "+" : "", size.text);
 }
 
 struct quantity units_moment(uint64_t nanoseconds) {
     uint64_t microseconds = nanoseconds / 1000;
-    return quantity("%" PRIu64 ".%06" PRIu64 " s", microseconds / 1000000, microseconds % 1000000);
+    return units_format("%" PRIu64 ".%06" PRIu64 " s", microseconds / 1000000,
+                        microseconds % 1000000);
 }
 
 struct quantity units_percent(double fraction) {
     if (fraction > 0 && fraction < 0.0005) {
-        return quantity("<0.1%%");
+        return units_format("<0.1%%");
     }
     if (fraction >= 0.9995 && fraction < 1) {
-        return quantity(">99.9%%");
+        return units_format(">99.9%%");
     }
-    return quantity("%.1f%%", 100 * fraction);
+    return units_format("%.1f%%", 100 * fraction);
 }

@@ -1,12 +1,16 @@
 /* Figures for people: three significant digits and a unit. FIGURE_UNKNOWN is shown as "-". */
 #pragma once
 
+#include <glib.h>
 #include <stdint.h>
 
 /* Returned by value, so that `.text` can be used within the calling expression. */
 struct quantity {
     char text[32];
 };
+
+/* Cuts what does not fit. */
+struct quantity units_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 struct quantity units_duration(uint64_t nanoseconds);
 struct quantity units_bytes(uint64_t bytes);

@@ -1,0 +1,96 @@
+/* Its keys are promised to other programs, and are listed in docs/compare.md. */
+#include "present/compare/diff.h"
+
+#include "present/compare/values.h"
+
+static const char *const verdicts[VERDICT_COUNT] = {
+    [VERDICT_WORSE] = "worse", [VERDICT_BETTER] = "better",     [VERDICT_MORE] = "more",
+    [VERDICT_LESS] = "less",   [VERDICT_UNKNOWN] = "unknown",   [VERDICT_DOUBTFUL] = "doubtful",
+    [VERDICT_NOISE] = "noise", [VERDICT_ONLY_OLD] = "only_old", [VERDICT_ONLY_NEW] = "only_new",
+    [VERDICT_SMALL] = "small", [VERDICT_SAME] = "same",
+};
+
+static const char *const sections[SECTION_COUNT] = {
+    [SECTION_PAUSES] = "pauses",
+    [SECTION_MMU] = "mmu",
+    [SECTION_PHASES] = "phases",
+    [SECTION_PHASE_COUNTS] = "phase_counts",
+    [SECTION_TOTALS] = "totals",
+    [SECTION_COUNTERS] = "counters",
+    [SECTION_EVENTS] = "events",
+    [SECTION_LIVE_AT_END] = "live_at_end",
+    [SECTION_LIVE_AT_PEAK] = "live_at_peak",
+    [SECTION_ALLOCATED] = "allocated",
+    [SECTION_SURVIVED] = "survived",
+    [SECTION_CALLS] = "calls",
+};
+
+static json_object *new_runs(const GPtrArray *runs, guint first, guint count) {
+    json_object *list = json_object_new_array();
+    for (guint index = first; index < first + count; index++) {
+        const struct figures *run = runs->pdata[index];
+        json_object *object = append_object(list);
+        put(object, "file", new_string(run->path));
+        put(object, "format", new_string(run->format));
+        put(object, "complete", json_object_new_boolean(run->complete));
+        put(object, "estimated", run->sampled ? json_object_new_boolean(true) : NULL);
+        put(object, "warnings", new_strings(run->warnings));
+        put(object, "notes", new_strings(run->notes));
+    }
+    return list;
+}
+
+static void put_change(json_object *object, const struct comparison *comparison,
+                       const struct change *change) {
+    static const char *const keys[SIDE_COUNT][2] = {{"old", "old_runs"}, {"new", "new_runs"}};
+    if (change->section == SECTION_MMU) {
+        put_figure(object, "window_ns", g_ascii_strtoull(change->name, NULL, 10));
+    } else {
+        put(object, "name", new_string(change->name));
+    }
+    put(object, "function", new_string(change->site.function));
+    put(object, "file", new_string(change->site.file));
+    put_unit(object, change->unit);
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        if (change->runs[side]) {
+            put(object, keys[side][0], new_value(change->values[side]));
+        }
+        if (change->runs[side] < comparison->run_counts[side]) {
+            put_figure(object, keys[side][1], change->runs[side]);
+        }
+    }
+    put(object, "change", change_has_both(change) ? new_value(change_size(change)) : NULL);
+    put(object, "change_low", new_value(change->low));
+    put(object, "change_high", new_value(change->high));
+    put(object, "verdict", new_string(verdicts[change->verdict]));
+    put(object, "doubt", new_string(change->doubt));
+    const bool estimated = change->sampled || change->inexact;
+    put(object, "estimated", estimated ? json_object_new_boolean(true) : NULL);
+}
+
+void diff_print_json(const struct comparison *comparison, FILE *out) {
+    const uint32_t *counts = comparison->run_counts;
+    json_object *document = json_object_new_object();
+    put(document, "old", new_runs(comparison->runs, 0, counts[SIDE_OLD]));
+    put(document, "new", new_runs(comparison->runs, counts[SIDE_OLD], counts[SIDE_NEW]));
+    put(document, "threshold", new_real(comparison->threshold));
+    put(document, "noise_known", json_object_new_boolean(comparison_knows_noise(comparison)));
+    if (comparison_knows_noise(comparison)) {
+        put(document, "confidence", new_real(COMPARISON_CONFIDENCE));
+        put_figure(document, "tested", comparison->tested);
+    }
+    json_object *tally = json_object_new_object();
+    for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        put_figure(tally, verdicts[verdict], comparison->verdict_counts[verdict]);
+    }
+    put(document, "verdicts", tally);
+    for (size_t section = 0; section < SECTION_COUNT; section++) {
+        json_object *list = json_object_new_array();
+        for (guint index = 0; index < comparison->changes[section]->len; index++) {
+            put_change(append_object(list), comparison,
+                       change_at(comparison->changes[section], index));
+        }
+        put(document, sections[section], list);
+    }
+    finish_document(document, out);
+}
