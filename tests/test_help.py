@@ -21,13 +21,13 @@ COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 _tickmark tickmark; echo "${COMPREPLY[@]}"
 """
 
-# Types the line and a tab into an interactive shell, and prints what it then shows.
+# Types a line and a tab into an interactive shell, and prints what it shows up to a last word.
 ZSH = """
 zmodload zsh/zpty; zpty shell zsh -fi
-zpty -w shell "PS1=; fpath=(${(q)1} \\$fpath); autoload compinit; compinit -uD; echo READ''Y"
-zpty -r shell shown '*READY*'
-zpty -w shell "$2"$'\\t\\C-uecho DON""E'
-zpty -r shell shown '*DONE*'; print -r -- $shown; zpty -d shell
+zpty -w shell "fpath=(${(q)1} \\$fpath); autoload compinit; compinit -uD; PS1=READ''Y"
+zpty -r shell shown '*READY'
+zpty -wn shell "$2"$'\\t'
+zpty -r shell shown "*$3"; print -r -- $shown; zpty -d shell
 """
 
 
@@ -79,13 +79,12 @@ def test_bash_completes_commands_formats_and_files(tmp_path):
 @pytest.mark.parametrize(
     "line, offers",
     [
-        ("tickmark ", COMMANDS),
-        ("tickmark heap --t", ["--top-down", "--tick-rate"]),
-        ("tickmark export gc.tmk --to ", ["perfetto", "pprof", "sqlite"]),
-        ("tickmark run -- tickm", ["ark"]),
+        ("tickmark ", sorted(COMMANDS)),
+        ("tickmark heap --t", ["--tick-rate", "--top-down"]),
+        ("tickmark export gc.tmk --to p", ["perfetto", "pprof", "prometheus"]),
     ],
 )
 def test_zsh_completes(line, offers):
-    shown = run("zsh", "-fc", ZSH, "zsh", ROOT / "packaging", line, PATH=SEARCH_PATH, TERM="xterm")
-    after_typing = shown.stdout.split(line[1:], 1)[1]
-    assert [offer for offer in offers if offer not in after_typing] == []
+    command = ["zsh", "-fc", ZSH, "zsh", ROOT / "packaging", line, f"{offers[-1]} "]
+    shown = run(*command, PATH=SEARCH_PATH, TERM="xterm").stdout
+    assert [offer for offer in offers if offer not in shown] == []

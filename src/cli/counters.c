@@ -15,7 +15,10 @@ static const char usage[] =
     "  --all         every row, with zeros, and every sample\n"
     "  --tick-rate RATE\n"
     "                ticks a second, such as 2.4GHz, for MPS telemetry\n"
-    "  --json        print one JSON object, with exact figures\n";
+    "  --json        print one JSON object, with exact figures\n\n"
+    "Examples:\n"
+    "  tickmark counters gc.tmk --name entries --over-time\n"
+    "  tickmark counters program.ticky --all\n";
 
 enum { TEXT_POINTS = 24, JSON_POINTS = 1024, ALL_POINTS = 1 << 20 };
 

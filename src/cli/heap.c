@@ -28,7 +28,10 @@ static const char usage[] =
     "                  take function names from it, for a Spacetime profile\n"
     "  --tick-rate RATE\n"
     "                  ticks a second, such as 2.4GHz, for MPS telemetry\n"
-    "  --json          print one JSON object, with exact figures\n";
+    "  --json          print one JSON object, with exact figures\n\n"
+    "Examples:\n"
+    "  tickmark heap heap.tmk --show live --at peak --top-down\n"
+    "  tickmark heap heap.tmk --show growth --since 1 --by type\n";
 
 enum { SHOW_SNAPSHOTS = MEASURE_COUNT, NOT_GIVEN = -1 };
 
