@@ -147,6 +147,7 @@ def test_a_figure_that_one_trace_lacks_is_left_out(worker, build, record, combin
         f"Left out, because {profiled} cannot give them: the heap's size, promoted bytes."
     )
     assert report["warnings"][1].startswith(f"Left out, because {plain} cannot give them: alloc")
+    assert report["warnings"][2].endswith("cover only those: barriers, replies and requests.")
 
 
 def test_a_trace_without_pauses_does_not_dilute_the_share(worker, combined, tickmark):
@@ -155,6 +156,7 @@ def test_a_trace_without_pauses_does_not_dilute_the_share(worker, combined, tick
     assert report["collector_share"] == tickmark.report(timed)["collector_share"]
     assert "pauses" not in report["traces"][1]
     assert any(f"do not cover {untimed}," in warning for warning in report["warnings"])
+    assert report["warnings"][-1].startswith(f"{untimed}: Unlike in other traces, the kind phase")
 
 
 def test_warnings_name_their_traces(worker, combined, tickmark):

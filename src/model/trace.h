@@ -110,6 +110,7 @@ struct trace {
     /* Of struct trace_part, if this stands for several traces; else NULL. It then has no records,
        and its warnings are all that there are. */
     GArray *parts;
+    bool uneven; /* some figure covers only some of the parts */
 
     uint64_t bytes_total; /* for showing progress */
     uint64_t bytes_read;

@@ -17,7 +17,6 @@ struct combination {
     struct coverage coverage;
     struct remarks warnings;
     struct remarks notes;
-    struct file_list without_pauses;
     GHashTable *runs; /* the path of each trace, by what tells its run from any other */
     struct phases_left_out left_out;
     struct usage allocated;
@@ -32,6 +31,7 @@ struct combination *combination_new(void) {
     combination->runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     fact_sum_init(&combination->facts, combination->trace);
     profile_sum_init(&combination->profiles, &combination->trace->profile);
+    coverage_init(&combination->coverage);
     remarks_init(&combination->warnings);
     remarks_init(&combination->notes);
     return combination;
@@ -186,8 +186,6 @@ void combination_add(struct combination *combination, const struct summary *summ
     if (part.times_pauses) {
         add_pauses(combination->summary, summary, part.first_thread, sites);
         add_utilisation(combination->summary, &summary->utilisation, trace->parts->len - 1);
-    } else {
-        file_list_add(&combination->without_pauses, part.path);
     }
 }
 
@@ -201,6 +199,9 @@ static void settle_trace(struct combination *combination) {
     profile->has_allocated_blocks = coverage_is_whole(coverage, COVERED_SITE_BLOCKS);
     profile->follows_blocks = coverage_is_whole(coverage, COVERED_LIVE_BYTES);
     profile->peak_ns = FIGURE_UNKNOWN;
+    if (!coverage_is_whole(coverage, COVERED_CODE)) {
+        g_array_set_size(profile->code_objects, 0);
+    }
     if (combination->facts.buckets_differ || !coverage_is_whole(coverage, COVERED_SIZES)) {
         g_array_set_size(trace->size_buckets, 0);
     }
@@ -238,16 +239,9 @@ static void withhold_partial_figures(struct summary *summary, const struct cover
 
 static void write_warnings(const struct combination *combination) {
     struct trace *trace = combination->trace;
-    remarks_write(&combination->warnings, trace->warnings);
-    remarks_write(&combination->notes, trace->notes);
-    if (combination->without_pauses.count && combination->summary->pauses.all.durations.count) {
-        g_autofree char *files = file_list_text(&combination->without_pauses);
-        trace_warn(trace,
-                   "Pauses, the collector's share and utilisation do not cover %s, where pauses "
-                   "were not recorded.",
-                   files);
-    }
-    coverage_warn(&combination->coverage, trace);
+    remarks_write(&combination->warnings, G_MAXUINT, trace->warnings);
+    remarks_write(&combination->notes, G_MAXUINT, trace->notes);
+    trace->uneven = coverage_warn(&combination->coverage, combination->summary, trace);
     if (combination->facts.buckets_differ) {
         trace_warn(trace, "Allocations by size are left out, because the traces' buckets differ.");
     }
@@ -272,6 +266,7 @@ struct summary *combination_finish(struct combination *combination) {
 
     fact_sum_clear(&combination->facts);
     profile_sum_clear(&combination->profiles);
+    coverage_clear(&combination->coverage);
     remarks_clear(&combination->warnings);
     remarks_clear(&combination->notes);
     g_hash_table_unref(combination->runs);

@@ -20,7 +20,44 @@ static const struct {
     [COVERED_SURVIVORS] = {"survivors", COVERED_COUNT},
     [COVERED_SHORT_LIVED] = {"short-lived blocks", COVERED_SITE_BYTES},
     [COVERED_CALLS] = {"calls", COVERED_COUNT},
+    [COVERED_CODE] = {"code objects", COVERED_COUNT},
 };
+
+void coverage_init(struct coverage *coverage) {
+    *coverage =
+        (struct coverage){.counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    remarks_init(&coverage->kinds_off);
+}
+
+void coverage_clear(struct coverage *coverage) {
+    remarks_clear(&coverage->kinds_off);
+    g_hash_table_unref(coverage->counters);
+}
+
+static unsigned traces_with_counter(const struct coverage *coverage, const char *name) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(coverage->counters, name));
+}
+
+static void add_what_was_recorded(struct coverage *coverage, const struct summary *summary,
+                                  const struct trace_part *part) {
+    if (!part->times_pauses) {
+        short_list_add(&coverage->without_pauses, part->path);
+    }
+    const GPtrArray *kinds = summary->events.kinds_off;
+    for (guint index = 0; index < kinds->len; index++) {
+        g_autofree char *sentence = g_strdup_printf(
+            "Unlike in other traces, the kind %s was off for some or all of the run.",
+            (const char *)kinds->pdata[index]);
+        remarks_add_one(&coverage->kinds_off, sentence, part->path);
+    }
+    for (guint index = 0; index < summary->counters.rows->len; index++) {
+        const struct counter_row *row = summary->counters.rows->pdata[index];
+        if (!row->samples) {
+            g_hash_table_insert(coverage->counters, g_strdup(row->name),
+                                GUINT_TO_POINTER(traces_with_counter(coverage, row->name) + 1));
+        }
+    }
+}
 
 void coverage_add(struct coverage *coverage, const struct summary *summary,
                   const struct trace_part *part) {
@@ -46,6 +83,7 @@ void coverage_add(struct coverage *coverage, const struct summary *summary,
         [COVERED_SURVIVORS] = heap->survived_bytes,
         [COVERED_SHORT_LIVED] = heap->short_lived,
         [COVERED_CALLS] = heap->calls,
+        [COVERED_CODE] = heap->profile->code_objects->len ? 0 : FIGURE_UNKNOWN,
     };
     /* A collector that never ran adds nothing to figures over collections, and hides nothing. */
     const bool idle = part->times_pauses && !part->pause_count && !collections->count;
@@ -55,13 +93,14 @@ void coverage_add(struct coverage *coverage, const struct summary *summary,
         if (values[figure] != FIGURE_UNKNOWN) {
             coverage->given[figure] = true;
         } else if (!idle || !over_collections) {
-            file_list_add(&coverage->lacking[figure], part->path);
+            short_list_add(&coverage->lacking[figure], part->path);
         }
     }
     /* A table of blocks starts empty in a child, but a walk of its heap finds the parent's too. */
     if (has_live && summary->trace->forked && !heap->profile->follows_blocks) {
-        file_list_add(&coverage->heirs, part->path);
+        short_list_add(&coverage->heirs, part->path);
     }
+    add_what_was_recorded(coverage, summary, part);
 }
 
 bool coverage_is_whole(const struct coverage *coverage, enum covered_figure figure) {
@@ -74,12 +113,12 @@ static bool is_partial(const struct coverage *coverage, size_t figure) {
 }
 
 static bool lack_alike(const struct coverage *coverage, size_t left, size_t right) {
-    const struct file_list *lists = coverage->lacking;
+    const struct short_list *lists = coverage->lacking;
     return lists[left].count == lists[right].count &&
-           memcmp(lists[left].paths, lists[right].paths, sizeof lists->paths) == 0;
+           memcmp(lists[left].names, lists[right].names, sizeof lists->names) == 0;
 }
 
-void coverage_warn(const struct coverage *coverage, struct trace *trace) {
+static void warn_of_withheld(const struct coverage *coverage, struct trace *trace) {
     bool pending[COVERED_COUNT];
     for (size_t figure = 0; figure < COVERED_COUNT; figure++) {
         pending[figure] =
@@ -95,15 +134,49 @@ void coverage_warn(const struct coverage *coverage, struct trace *trace) {
             }
         }
         if (names->len) {
-            g_autofree char *files = file_list_text(&coverage->lacking[first]);
+            g_autofree char *files = short_list_text(&coverage->lacking[first]);
             trace_warn(trace, "Left out, because %s cannot give them: %s.", files, names->str);
         }
     }
     if (coverage->heirs.count) {
-        g_autofree char *files = file_list_text(&coverage->heirs);
+        g_autofree char *files = short_list_text(&coverage->heirs);
         trace_warn(trace,
                    "Live memory is not added up, because the snapshots of %s include what was "
                    "inherited at a fork. Each trace has its own peak.",
                    files);
     }
+}
+
+static void warn_of_counters(const struct coverage *coverage, const GPtrArray *rows,
+                             struct trace *trace) {
+    struct short_list partial = {0};
+    for (guint index = 0; index < rows->len; index++) {
+        const struct counter_row *row = rows->pdata[index];
+        if (!row->samples && traces_with_counter(coverage, row->name) < trace->parts->len) {
+            short_list_add(&partial, row->name);
+        }
+    }
+    if (partial.count) {
+        g_autofree char *names = short_list_text(&partial);
+        trace_warn(trace, "Some counters are in only some of the traces, and cover only those: %s.",
+                   names);
+    }
+}
+
+bool coverage_warn(const struct coverage *coverage, const struct summary *summary,
+                   struct trace *trace) {
+    warn_of_withheld(coverage, trace);
+    const guint before = trace->warnings->len;
+    if (coverage->without_pauses.count && summary_times_pauses(summary)) {
+        g_autofree char *files = short_list_text(&coverage->without_pauses);
+        trace_warn(trace,
+                   "Pauses, the collector's share and utilisation do not cover %s, where pauses "
+                   "were not recorded.",
+                   files);
+    }
+    if (trace->parts) {
+        remarks_write(&coverage->kinds_off, trace->parts->len - 1, trace->warnings);
+        warn_of_counters(coverage, summary->counters.rows, trace);
+    }
+    return trace->warnings->len > before;
 }

@@ -20,15 +20,23 @@ enum covered_figure {
     COVERED_SURVIVORS,
     COVERED_SHORT_LIVED,
     COVERED_CALLS,
+    COVERED_CODE,
     COVERED_COUNT,
 };
 
-/* All zero is the state before any trace. */
 struct coverage {
     bool given[COVERED_COUNT]; /* by some trace */
-    struct file_list lacking[COVERED_COUNT];
-    struct file_list heirs; /* whose snapshots may hold what another trace's do */
+    struct short_list lacking[COVERED_COUNT];
+    struct short_list heirs; /* whose snapshots may hold what another trace's do */
+
+    /* Where they are missing, these are only warned of. */
+    struct short_list without_pauses;
+    struct remarks kinds_off;
+    GHashTable *counters; /* how many traces have each, by name */
 };
+
+void coverage_init(struct coverage *coverage);
+void coverage_clear(struct coverage *coverage);
 
 /* The part must keep its path while the coverage lasts. */
 void coverage_add(struct coverage *coverage, const struct summary *summary,
@@ -36,5 +44,7 @@ void coverage_add(struct coverage *coverage, const struct summary *summary,
 
 bool coverage_is_whole(const struct coverage *coverage, enum covered_figure figure);
 
-/* Says which figures are withheld, and because of which traces. */
-void coverage_warn(const struct coverage *coverage, struct trace *trace);
+/* Says which figures of a finished summary are withheld, and which cover only some traces. Returns
+   whether there are any of the latter. */
+bool coverage_warn(const struct coverage *coverage, const struct summary *summary,
+                   struct trace *trace);

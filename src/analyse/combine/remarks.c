@@ -2,22 +2,22 @@
 
 struct remark {
     char *sentence;
-    struct file_list files;
+    struct short_list files;
 };
 
-void file_list_add(struct file_list *list, const char *path) {
-    if (list->count < G_N_ELEMENTS(list->paths)) {
-        list->paths[list->count] = path;
+void short_list_add(struct short_list *list, const char *name) {
+    if (list->count < G_N_ELEMENTS(list->names)) {
+        list->names[list->count] = name;
     }
     list->count++;
 }
 
-char *file_list_text(const struct file_list *list) {
+char *short_list_text(const struct short_list *list) {
     GString *text = g_string_new(NULL);
-    const unsigned shown = MIN(list->count, (unsigned)G_N_ELEMENTS(list->paths));
+    const unsigned shown = MIN(list->count, (unsigned)G_N_ELEMENTS(list->names));
     for (unsigned index = 0; index < shown; index++) {
         g_string_append(text, !index ? "" : index + 1 == list->count ? " and " : ", ");
-        g_string_append(text, list->paths[index]);
+        g_string_append(text, list->names[index]);
     }
     if (shown < list->count) {
         g_string_append_printf(text, " and %u more", list->count - shown);
@@ -48,7 +48,7 @@ void remarks_add_one(struct remarks *remarks, const char *sentence, const char *
         g_ptr_array_add(remarks->in_order, remark);
         g_hash_table_insert(remarks->by_sentence, remark->sentence, remark);
     }
-    file_list_add(&remark->files, path);
+    short_list_add(&remark->files, path);
 }
 
 void remarks_add(struct remarks *remarks, const GPtrArray *sentences, const char *path) {
@@ -57,10 +57,13 @@ void remarks_add(struct remarks *remarks, const GPtrArray *sentences, const char
     }
 }
 
-void remarks_write(const struct remarks *remarks, GPtrArray *sentences) {
+void remarks_write(const struct remarks *remarks, unsigned file_limit, GPtrArray *sentences) {
     for (guint index = 0; index < remarks->in_order->len; index++) {
         const struct remark *remark = remarks->in_order->pdata[index];
-        g_autofree char *files = file_list_text(&remark->files);
+        if (remark->files.count > file_limit) {
+            continue;
+        }
+        g_autofree char *files = short_list_text(&remark->files);
         g_ptr_array_add(sentences, g_strconcat(files, ": ", remark->sentence, NULL));
     }
 }

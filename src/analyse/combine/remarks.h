@@ -3,17 +3,17 @@
 
 #include <glib.h>
 
-/* The first few of some files. All zero is none. */
-struct file_list {
+/* The first few of some names. All zero is none. */
+struct short_list {
     unsigned count;
-    const char *paths[3];
+    const char *names[3];
 };
 
-/* The path must outlive the list. */
-void file_list_add(struct file_list *list, const char *path);
+/* The name must outlive the list. */
+void short_list_add(struct short_list *list, const char *name);
 
 /* Returns a new string, such as "a, b, c and 5 more". */
-char *file_list_text(const struct file_list *list);
+char *short_list_text(const struct short_list *list);
 
 struct remarks {
     GPtrArray *in_order;
@@ -27,5 +27,5 @@ void remarks_clear(struct remarks *remarks);
 void remarks_add_one(struct remarks *remarks, const char *sentence, const char *path);
 void remarks_add(struct remarks *remarks, const GPtrArray *sentences, const char *path);
 
-/* Adds a new string for each sentence. */
-void remarks_write(const struct remarks *remarks, GPtrArray *sentences);
+/* Adds a new string for each sentence that is about no more than `file_limit` files. */
+void remarks_write(const struct remarks *remarks, unsigned file_limit, GPtrArray *sentences);

@@ -118,13 +118,8 @@ static void add_named(struct exposition *exposition, enum metric metric, const c
 static bool is_whole(const struct summary *summary, bool running) {
     const struct trace *trace = summary->trace;
     const struct recording *recording = &summary->recording;
-    for (guint index = 0; trace->parts && index < trace->parts->len; index++) {
-        if (!trace_part(trace, index)->times_pauses && summary_times_pauses(summary)) {
-            return false;
-        }
-    }
     return (trace->complete || running) && !trace->lost_events && !trace->overwritten &&
-           !recording->gaps && !recording->paused_ns;
+           !trace->uneven && !recording->gaps && !recording->paused_ns;
 }
 
 static void add_pauses(struct exposition *exposition, const struct distribution *durations) {
