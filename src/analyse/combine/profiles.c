@@ -131,9 +131,9 @@ static void add_code(struct profile_sum *sum, const struct profile *from, const 
             &g_array_index(from->code_objects, struct code_object, index);
         const uint32_t found = find_element(sum->code_objects, places[code->place], objects);
         struct code_object *into = &g_array_index(objects, struct code_object, found);
-        *into =
-            (struct code_object){places[code->place], saturating_add(into->entries, code->entries),
-                                 saturating_add(into->allocated_bytes, code->allocated_bytes)};
+        into->place = places[code->place];
+        into->entries = saturating_add(into->entries, code->entries);
+        into->allocated_bytes = saturating_add(into->allocated_bytes, code->allocated_bytes);
     }
 }
 
