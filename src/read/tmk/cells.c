@@ -81,6 +81,9 @@ static void add_code(struct definitions *definitions, uint64_t place, const uint
 }
 
 void cells_publish(struct definitions *definitions, const uint64_t *sums) {
+    g_array_set_size(definitions->trace->counters, 0);
+    g_array_set_size(definitions->trace->size_buckets, 0);
+    g_array_set_size(definitions->trace->profile.code_objects, 0);
     uint64_t allocations[SIZE_BUCKET_COUNT] = {0};
     for (guint each = 0; each < definitions->cell_ranges->len; each++) {
         const struct cell_range *range =

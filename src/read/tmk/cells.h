@@ -3,5 +3,5 @@
 
 #include "read/tmk/definitions.h"
 
-/* Puts them in the trace. `sums` has CELL_LIMIT words. */
+/* Puts them in the trace, in place of any earlier ones. `sums` has CELL_LIMIT words. */
 void cells_publish(struct definitions *definitions, const uint64_t *sums);

@@ -30,6 +30,7 @@ struct cell_range {
 
 struct defined_place {
     bool defined;
+    bool published;
     struct place_fields fields;
 };
 

@@ -5,22 +5,9 @@
 /* A piece's clock pair costs a read of its whole chunk, so past the first few they are spaced. */
 enum { UNSPACED_PAIRS = 16, PAIR_SPACING_NS = 50 * 1000 * 1000 };
 
-union chunk_start {
-    uint8_t bytes[CHUNK_START_SIZE];
-    struct records_chunk records;
-    struct table_chunk table;
-    struct {
-        struct piece piece;
-        uint64_t first_word;
-    } live;
-};
-
 struct indexer {
     struct chunk_index *index;
     struct chunk_file *file;
-    uint64_t next_pair_ns;
-    bool has_live_status;
-    struct status_chunk live_status;
 };
 
 static void add_process(struct indexer *indexer, const struct chunk *chunk) {
@@ -35,9 +22,9 @@ static void add_process(struct indexer *indexer, const struct chunk *chunk) {
     }
 }
 
-static void add_piece(struct indexer *indexer, const struct chunk *chunk,
-                      const struct piece *piece) {
-    struct piece_entry entry = {*chunk, *piece};
+static void add_piece(struct indexer *indexer, const struct chunk *chunk, const struct piece *piece,
+                      uint64_t made_ticks) {
+    struct piece_entry entry = {*chunk, *piece, made_ticks, NULL};
     g_array_append_val(indexer->index->pieces, entry);
 }
 
@@ -47,15 +34,16 @@ static void add_sealed_piece(struct indexer *indexer, const struct chunk *chunk,
     const bool is_whole = records->piece.check == piece_check(&records->piece);
     if (is_whole) {
         indexer->index->sealed_pieces++;
-        add_piece(indexer, chunk, &records->piece);
+        add_piece(indexer, chunk, &records->piece, records->clock.ticks);
     } else if (chunk_file_load(indexer->file, chunk, sizeof *records)) {
         chunk_file_note_damage(indexer->file, chunk);
     }
     if (is_whole &&
-        (pairs->len < UNSPACED_PAIRS || records->clock.nanoseconds >= indexer->next_pair_ns) &&
+        (pairs->len < UNSPACED_PAIRS ||
+         records->clock.nanoseconds >= indexer->index->next_pair_ns) &&
         chunk_file_load(indexer->file, chunk, sizeof *records)) {
         g_array_append_val(pairs, records->clock);
-        indexer->next_pair_ns = records->clock.nanoseconds + PAIR_SPACING_NS;
+        indexer->index->next_pair_ns = records->clock.nanoseconds + PAIR_SPACING_NS;
     }
 }
 
@@ -99,17 +87,21 @@ static void add_sealed_status(struct indexer *indexer, const struct chunk *chunk
     }
 }
 
-static void add_live_status(struct indexer *indexer, const struct chunk *chunk) {
+/* An end chunk says the same, and has a checksum. */
+void chunk_index_read_status(struct chunk_index *index, struct chunk_file *file) {
+    const struct chunk *chunk = &index->live_status;
     struct status_chunk status;
-    if (chunk->size >= sizeof status &&
-        input_read(indexer->file->input, chunk->offset, &status, sizeof status) == sizeof status) {
-        indexer->has_live_status = true;
-        indexer->live_status = status;
+    index->status_is_current = index->closed;
+    if (!index->closed && chunk->size >= sizeof status &&
+        input_read(file->input, chunk->offset, &status, sizeof status) == sizeof status) {
+        merge_status(index, &status);
+        index->status_is_current = true;
     }
 }
 
-static void add_chunk(struct indexer *indexer, const struct chunk *chunk,
-                      const union chunk_start *start) {
+void chunk_index_add(struct chunk_index *index, struct chunk_file *file, const struct chunk *chunk,
+                     const union chunk_start *start) {
+    struct indexer *indexer = &(struct indexer){index, file};
     switch (chunk->kind) {
     case CHUNK_PROCESS:
         add_process(indexer, chunk);
@@ -125,11 +117,11 @@ static void add_chunk(struct indexer *indexer, const struct chunk *chunk,
         add_sealed_status(indexer, chunk);
         break;
     case CHUNK_LIVE_STATUS:
-        add_live_status(indexer, chunk);
+        index->live_status = *chunk;
         break;
     case CHUNK_LIVE_BUFFER:
         if (start->live.first_word && start->live.piece.check == piece_check(&start->live.piece)) {
-            add_piece(indexer, chunk, &start->live.piece);
+            add_piece(indexer, chunk, &start->live.piece, start->live.piece.ticks);
         }
         break;
     case CHUNK_LIVE_CELLS:
@@ -166,28 +158,51 @@ static int compare_tables(const void *left_pointer, const void *right_pointer) {
     return (left > right) - (left < right);
 }
 
-void chunk_index_build(struct chunk_index *index, struct chunk_file *file) {
+static void clear_piece(void *entry) { g_bytes_unref(((struct piece_entry *)entry)->copy); }
+
+GArray *piece_entries_new(void) {
+    GArray *entries = g_array_new(false, false, sizeof(struct piece_entry));
+    g_array_set_clear_func(entries, clear_piece);
+    return entries;
+}
+
+void piece_entries_share(GArray *into, const struct piece_entry *first,
+                         const struct piece_entry *end) {
+    for (; first != end; first++) {
+        struct piece_entry entry = *first;
+        entry.copy = entry.copy ? g_bytes_ref(entry.copy) : NULL;
+        g_array_append_val(into, entry);
+    }
+}
+
+void chunk_index_init(struct chunk_index *index) {
     *index = (struct chunk_index){
-        .pieces = g_array_new(false, false, sizeof(struct piece_entry)),
+        .pieces = piece_entries_new(),
         .clock_pairs = g_array_new(false, false, sizeof(struct clock_pair)),
         .totals = g_array_new(false, false, sizeof(struct totals_entry)),
         .live_cells = g_array_new(false, false, sizeof(struct chunk)),
         .tables = g_array_new(false, false, sizeof(struct table_entry)),
         .symbols = g_array_new(false, false, sizeof(struct chunk)),
     };
-    struct indexer indexer = {.index = index, .file = file};
+}
+
+void chunk_index_sort_pieces(struct chunk_index *index) {
+    g_array_sort(index->pieces, compare_pieces);
+}
+
+void chunk_index_sort_tables(struct chunk_index *index) {
+    g_array_sort(index->tables, compare_tables);
+}
+
+void chunk_index_build(struct chunk_index *index, struct chunk_file *file) {
     struct chunk chunk;
     union chunk_start start;
     while (chunk_file_next(file, &chunk, &start)) {
-        add_chunk(&indexer, &chunk, &start);
+        chunk_index_add(index, file, &chunk, &start);
     }
-    /* The end chunk says the same, and has a checksum. */
-    if (indexer.has_live_status && !index->closed) {
-        merge_status(index, &indexer.live_status);
-    }
-    index->status_is_current = indexer.has_live_status || index->closed;
-    g_array_sort(index->pieces, compare_pieces);
-    g_array_sort(index->tables, compare_tables);
+    chunk_index_read_status(index, file);
+    chunk_index_sort_pieces(index);
+    chunk_index_sort_tables(index);
 }
 
 void chunk_index_clear(struct chunk_index *index) {

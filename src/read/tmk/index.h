@@ -7,6 +7,8 @@
 struct piece_entry {
     struct chunk chunk;
     struct piece piece;
+    uint64_t made_ticks; /* when it was sealed, or else begun */
+    GBytes *copy;        /* its words, if they were taken from a buffer that is still in use */
 };
 
 struct totals_entry {
@@ -29,6 +31,8 @@ struct chunk_index {
     bool status_is_current;     /* it comes from the end chunk or from a live one */
     struct status_chunk status; /* its clocks are not used */
     uint64_t sealed_pieces;     /* that were found */
+    struct chunk live_status;   /* of size 0 if there is none */
+    uint64_t next_pair_ns;
 
     GArray *pieces;      /* of struct piece_entry: by stream, the sealed first, then by position */
     GArray *clock_pairs; /* of struct clock_pair: a sample, in no order */
@@ -38,5 +42,29 @@ struct chunk_index {
     GArray *symbols;     /* of struct chunk */
 };
 
-void chunk_index_build(struct chunk_index *index, struct chunk_file *file);
+union chunk_start {
+    uint8_t bytes[CHUNK_START_SIZE];
+    struct records_chunk records;
+    struct table_chunk table;
+    struct {
+        struct piece piece;
+        uint64_t first_word;
+    } live;
+};
+
+void chunk_index_init(struct chunk_index *index);
 void chunk_index_clear(struct chunk_index *index);
+
+/* Does the steps below for a whole file. */
+void chunk_index_build(struct chunk_index *index, struct chunk_file *file);
+
+void chunk_index_add(struct chunk_index *index, struct chunk_file *file, const struct chunk *chunk,
+                     const union chunk_start *start);
+void chunk_index_read_status(struct chunk_index *index, struct chunk_file *file);
+void chunk_index_sort_pieces(struct chunk_index *index);
+void chunk_index_sort_tables(struct chunk_index *index);
+
+/* An empty array for `pieces`, which owns their copies. */
+GArray *piece_entries_new(void);
+void piece_entries_share(GArray *into, const struct piece_entry *first,
+                         const struct piece_entry *end);

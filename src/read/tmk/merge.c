@@ -1,5 +1,7 @@
 #include "read/tmk/merge.h"
 
+#include "base/numbering.h"
+
 /* A piece can unpack to a thousand times its size, so the memory for open ones has a limit. */
 enum { LEAST_MEMORY_LIMIT = 256 << 20, MEMORY_FOR_FILE_BYTE = 16 };
 
@@ -14,6 +16,7 @@ struct cursor {
     uint64_t first_thread_word;
     bool is_definitions;
     bool started;
+    bool holds_no_phases; /* in flight mode */
     struct stream stream;
 };
 
@@ -23,7 +26,11 @@ struct merge {
     const struct clock *clock;
     struct read_options options;
     struct merge_facts facts;
-    GArray *cursors;      /* of struct cursor */
+    GArray *cursors;       /* of struct cursor */
+    GHashTable *by_stream; /* the index of each */
+    struct merge_limits limits;
+    bool follows;         /* a file that was still being written */
+    bool resumed;         /* these are not its first pieces */
     struct cursor **heap; /* the earliest first */
     size_t heap_size;
     uint64_t words_left; /* of the limit on memory */
@@ -62,13 +69,12 @@ static struct cursor cursor_of(struct stream stream) {
         .thread = NO_THREAD,
         .first_thread_word = first->thread,
         .is_definitions = is_definitions,
-        .stream = stream,
+        .holds_no_phases = first->lane == LANE_EVENTS,
     };
 }
 
-struct merge *merge_new(const struct chunk_index *index, struct piece_loader *loader,
-                        struct decoder *decoder, const struct clock *clock,
-                        const struct read_options *options) {
+struct merge *merge_new(struct piece_loader *loader, struct decoder *decoder,
+                        const struct clock *clock, const struct read_options *options) {
     struct merge *merge = g_new(struct merge, 1);
     const uint64_t memory = LEAST_MEMORY_LIMIT + MEMORY_FOR_FILE_BYTE * loader->file->input->size;
     *merge = (struct merge){
@@ -76,28 +82,61 @@ struct merge *merge_new(const struct chunk_index *index, struct piece_loader *lo
         .decoder = decoder,
         .clock = clock,
         .options = *options,
-        .facts.last_ticks = clock->start_ticks,
+        .by_stream = numbering_new(),
         .cursors = g_array_new(false, false, sizeof(struct cursor)),
         .words_left = memory / sizeof(uint64_t),
     };
-    for (size_t next = 0; next < index->pieces->len;) {
-        const struct cursor cursor = cursor_of(stream_take(index, &next));
-        g_array_append_val(merge->cursors, cursor);
-    }
-    merge->heap_size = merge->cursors->len;
-    merge->heap = g_new(struct cursor *, merge->heap_size);
-    for (size_t place = merge->heap_size; place--;) {
-        merge->heap[place] = &g_array_index(merge->cursors, struct cursor, place);
-        sift_down(merge, place);
-    }
     return merge;
 }
 
+static struct cursor *cursor_at(const struct merge *merge, size_t number) {
+    return &g_array_index(merge->cursors, struct cursor, number);
+}
+
+/* Time starts again at the earliest stream, so that a record that came late keeps its own. */
+void merge_take(struct merge *merge, const struct chunk_index *index, struct merge_limits limits) {
+    for (size_t next = 0; next < index->pieces->len;) {
+        const struct stream stream = stream_take(index, &next);
+        const uint32_t name = stream_first_piece(&stream)->stream;
+        uint32_t number = numbering_find(merge->by_stream, name);
+        if (number == NO_NUMBER) {
+            const struct cursor cursor = cursor_of(stream);
+            number = numbering_set(merge->by_stream, name, merge->cursors->len);
+            g_array_append_val(merge->cursors, cursor);
+        }
+        stream_continue(&cursor_at(merge, number)->stream, stream, limits.gap_ticks);
+    }
+    merge->limits = limits;
+    merge->follows |= limits.ticks != UINT64_MAX;
+    merge->facts.last_ticks = merge->clock->start_ticks;
+    merge->heap_size = merge->cursors->len;
+    merge->heap = g_renew(struct cursor *, merge->heap, merge->heap_size);
+    for (size_t place = merge->heap_size; place--;) {
+        merge->heap[place] = cursor_at(merge, place);
+        merge->heap[place]->started |= merge->resumed;
+        sift_down(merge, place);
+    }
+    merge->resumed = true;
+}
+
+GArray *merge_give_back(struct merge *merge) {
+    GArray *unread = piece_entries_new();
+    for (guint number = 0; number < merge->cursors->len; number++) {
+        struct stream *stream = &cursor_at(merge, number)->stream;
+        piece_entries_share(unread, stream->sealed, stream->sealed_end);
+        piece_entries_share(unread, stream->live, stream->live_end);
+        stream_continue(stream, (struct stream){0}, 0);
+    }
+    merge->heap_size = 0;
+    return unread;
+}
+
 void merge_free(struct merge *merge) {
-    for (size_t place = 0; place < merge->heap_size; place++) {
-        g_free(merge->heap[place]->words);
+    for (guint number = 0; number < merge->cursors->len; number++) {
+        g_free(cursor_at(merge, number)->words);
     }
     g_array_unref(merge->cursors);
+    g_hash_table_unref(merge->by_stream);
     g_free(merge->heap);
     g_free(merge);
 }
@@ -106,6 +145,7 @@ const struct merge_facts *merge_facts(const struct merge *merge) { return &merge
 
 static void release_words(struct merge *merge, struct cursor *cursor) {
     g_clear_pointer(&cursor->words, g_free);
+    cursor->next = cursor->end = NULL;
     merge->words_left += cursor->capacity;
     cursor->capacity = 0;
 }
@@ -132,6 +172,11 @@ static void add_gap(struct merge *merge, struct cursor *cursor) {
     if (cursor->thread == NO_THREAD) {
         cursor->thread = decoder_thread(merge->decoder, cursor->first_thread_word);
     }
+    /* A follower cannot keep up with a busy ring of events, which must not cost it the pauses. */
+    if (merge->facts.outrun && cursor->holds_no_phases && merge->options.only_count_events) {
+        rows_forget(merge->decoder->rows, cursor->thread);
+        return;
+    }
     merge->facts.gaps++;
     decoder_add_gap(merge->decoder, clock_time(merge->clock, merge->facts.last_ticks),
                     cursor->thread);
@@ -156,6 +201,7 @@ static bool refill(struct merge *merge, struct cursor *cursor) {
     const bool was_overwritten = merge->decoder->trace->flight && !cursor->started;
     cursor->started = true;
     if (step.after_gap && !was_overwritten && !cursor->is_definitions) {
+        merge->facts.outrun |= merge->follows && merge->decoder->trace->flight;
         add_gap(merge, cursor);
     }
     if (step.header && !cursor->is_definitions) {
@@ -182,7 +228,7 @@ static void run(struct merge *merge, struct cursor *cursor) {
     struct decoder *decoder = merge->decoder;
     const struct definitions *definitions = decoder->definitions;
     const size_t step_for_event = !decoder->only_count_events;
-    const uint64_t limit = limit_of_run(merge);
+    const uint64_t limit = MIN(limit_of_run(merge), merge->limits.ticks);
     uint64_t now = merge->facts.last_ticks;
     struct clock_segment segment = *clock_segment_at(merge->clock, now);
     const uint64_t *next = cursor->next;
@@ -221,7 +267,8 @@ static void run(struct merge *merge, struct cursor *cursor) {
 
 void merge_fill(struct merge *merge) {
     struct decoder *decoder = merge->decoder;
-    while (merge->heap_size && decoder->count < BATCH_SIZE) {
+    while (merge->heap_size && decoder->count < BATCH_SIZE &&
+           merge->heap[0]->ticks <= merge->limits.ticks) {
         struct cursor *cursor = merge->heap[0];
         merge->facts.last_ticks = MAX(merge->facts.last_ticks, cursor->ticks);
         /* The batch may point into the words that a refill replaces. And a thread's name must not
@@ -233,6 +280,7 @@ void merge_fill(struct merge *merge) {
             run(merge, cursor);
         } else if (!refill(merge, cursor)) {
             release_words(merge, cursor);
+            cursor->ticks = merge->facts.last_ticks;
             merge->heap[0] = merge->heap[--merge->heap_size];
         }
         sift_down(merge, 0);

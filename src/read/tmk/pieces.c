@@ -23,8 +23,7 @@ static bool is_possible(uint64_t header) {
     return header_number(header) && fixed > header_is_timed(header) && fixed <= FIXED_WORD_LIMIT;
 }
 
-/* Returns the end of the first record that reaches `goal`, or of the last good one before that. */
-static size_t walk(const uint64_t *words, size_t count, uint64_t goal) {
+size_t piece_walk(const uint64_t *words, size_t count, uint64_t goal) {
     size_t offset = 0;
     while (offset < count && offset < goal && is_possible(words[offset]) &&
            header_words(words[offset]) <= count - offset) {
@@ -34,6 +33,11 @@ static size_t walk(const uint64_t *words, size_t count, uint64_t goal) {
 }
 
 static struct loaded_piece load_live(struct piece_loader *loader, const struct piece_entry *entry) {
+    if (entry->copy) {
+        gsize copied = 0;
+        const uint64_t *words = g_bytes_get_data(entry->copy, &copied);
+        return (struct loaded_piece){words, copied / sizeof *words, copied / sizeof *words, true};
+    }
     struct input *input = loader->file->input;
     const struct chunk *chunk = &entry->chunk;
     const size_t size = MIN(chunk->size - sizeof entry->piece, sizeof loader->words);
@@ -46,7 +50,7 @@ static struct loaded_piece load_live(struct piece_loader *loader, const struct p
         return (struct loaded_piece){0};
     }
     const size_t available = read / sizeof(uint64_t);
-    const size_t count = walk(loader->words, available, available);
+    const size_t count = piece_walk(loader->words, available, available);
     const bool whole = count < available ? !loader->words[count] : read == size;
     if (!whole && read < size) {
         loader->file->cut = true;
@@ -106,7 +110,7 @@ struct loaded_piece piece_load(struct piece_loader *loader, const struct piece_e
     if (skipped >= piece.count) {
         return (struct loaded_piece){.whole = piece.whole};
     }
-    if (walk(piece.words, piece.count, skipped) != skipped) {
+    if (piece_walk(piece.words, piece.count, skipped) != skipped) {
         chunk_file_note_damage(loader->file, &entry->chunk);
         return (struct loaded_piece){0};
     }

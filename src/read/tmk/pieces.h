@@ -30,6 +30,9 @@ struct loaded_piece {
 struct piece_loader *piece_loader_new(struct chunk_file *file);
 void piece_loader_free(struct piece_loader *loader);
 
+/* The end of the first record that reaches `goal`, or of the last good one before that. */
+size_t piece_walk(const uint64_t *words, size_t count, uint64_t goal);
+
 /* Leaves out the first `skipped` words. */
 struct loaded_piece piece_load(struct piece_loader *loader, const struct piece_entry *entry,
                                uint64_t skipped);

@@ -24,8 +24,13 @@ void places_publish(struct definitions *definitions) {
     name_built_in(profile, PLACE_OVERFLOW, "(overflow)");
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
     for (uint32_t number = FIRST_RECORDED_PLACE; number < definitions->places->len; number++) {
-        const struct place_fields *fields =
-            &g_array_index(definitions->places, struct defined_place, number).fields;
+        struct defined_place *place =
+            &g_array_index(definitions->places, struct defined_place, number);
+        if (place->published) {
+            continue;
+        }
+        place->published = place->defined;
+        const struct place_fields *fields = &place->fields;
         const char *name = string_of(definitions, copies, fields->name);
         const char *file = string_of(definitions, copies, fields->file);
         if (fields->form == PLACE_NATIVE) {

@@ -3,7 +3,8 @@
 
 #include "read/tmk/definitions.h"
 
-/* Call it once all definitions are read. A place's index is its number in the file. */
+/* Takes those that have been defined since the last call. A place's index is its number in the
+ * file. */
 void places_publish(struct definitions *definitions);
 
 /* The index for a number, which is 0 if its definition is missing. That is then on account. */

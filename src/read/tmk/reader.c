@@ -41,8 +41,8 @@ static void set_clock(struct reader *reader) {
     clock_init(&reader->clock, start_ticks, index->clock_pairs);
 }
 
-static void read_definitions(struct reader *reader, struct stream stream) {
-    for (struct stream_step step; stream_step(&stream, reader->loader, false, &step);) {
+static void read_definitions(struct reader *reader, struct stream *stream) {
+    for (struct stream_step step; stream_step(stream, reader->loader, false, &step);) {
         reader->definitions->missing |= step.after_gap;
         const uint64_t *words = step.loaded.words;
         for (size_t offset = 0; offset < step.loaded.count; offset += header_words(words[offset])) {
@@ -64,29 +64,35 @@ static void note_overwriting(const struct reader *reader, struct trace *trace,
     }
 }
 
-static void survey_streams(struct reader *reader, struct trace *trace) {
+void reader_take_pieces(struct reader *reader, struct merge_limits limits) {
+    struct trace *trace = reader->definitions->trace;
     for (size_t next = 0; next < reader->index.pieces->len;) {
         const struct stream stream = stream_take(&reader->index, &next);
         const struct piece *first = stream_first_piece(&stream);
         if (first->stream == DEFINITIONS_STREAM) {
-            read_definitions(reader, stream);
-        } else if (trace->flight && first->position) {
+            stream_continue(&reader->definitions_stream, stream, limits.gap_ticks);
+            read_definitions(reader, &reader->definitions_stream);
+        } else if (trace->flight && !reader->started && first->position) {
             note_overwriting(reader, trace, first);
         }
     }
+    merge_take(reader->merge, &reader->index, limits);
 }
 
 /* The tree comes before the records, whose rows name its sites. */
-static void read_profile(struct reader *reader, struct trace *trace) {
+void reader_publish_profile(struct reader *reader, struct tables *tables) {
     places_publish(reader->definitions);
-    stored_symbols_read(&trace->profile, reader->index.symbols, &reader->file);
-    struct tables tables;
-    if (tables_read(&tables, &reader->index, &reader->file, &reader->clock, trace)) {
-        reader->tree =
-            tree_publish(&tables, reader->definitions, &reader->clock, reader->index.closed);
-        tables_clear(&tables);
+    if (!reader->running) {
+        stored_symbols_read(&reader->definitions->trace->profile, reader->index.symbols,
+                            &reader->file);
     }
-    rows_init(&reader->rows, &reader->tree, reader->file.input->size);
+    if (tables) {
+        const enum tree_state state = reader->running        ? TREE_CHANGING
+                                      : reader->index.closed ? TREE_CLOSED
+                                                             : TREE_ABANDONED;
+        tree_publish(&reader->tree, tables, reader->definitions, &reader->clock, state);
+        tables_clear(tables);
+    }
 }
 
 static bool is_flight(const struct chunk_index *index) {
@@ -122,16 +128,19 @@ static void add_first_settings(struct reader *reader) {
 
 static void finish(struct reader *reader, struct trace *trace) {
     const uint64_t ticks = MAX(merge_facts(reader->merge)->last_ticks, reader->clock.known_ticks);
-    trace->duration_ns = clock_time(&reader->clock, MAX(ticks, reader->index.end.ticks));
+    const uint64_t end_ns = clock_time(&reader->clock, MAX(ticks, reader->index.end.ticks));
     /* A killed program can have reached its peak after its last record. */
-    trace->duration_ns = MAX(trace->duration_ns, trace->profile.peak_ns);
+    trace->duration_ns = MAX(trace->duration_ns, MAX(end_ns, trace->profile.peak_ns));
     trace->bytes_read = trace->bytes_total;
-    totals_read(reader->definitions, &reader->index, &reader->file, &reader->clock);
+    trace->lost_events = reader->index.status.lost;
+    trace->writer_ns = reader->index.status.writer_ns;
+    if (!reader->only_records) {
+        totals_read(reader->definitions, &reader->index, &reader->file, &reader->clock);
+    }
     verdict_give(reader, trace);
 }
 
-static size_t read_batch(struct trace *trace, const struct record **batch) {
-    struct reader *reader = trace->source.state;
+size_t reader_read(struct reader *reader, const struct record **batch) {
     decoder_empty(reader->decoder);
     if (!reader->started) {
         reader->started = true;
@@ -140,18 +149,29 @@ static size_t read_batch(struct trace *trace, const struct record **batch) {
     merge_fill(reader->merge);
     if (!reader->decoder->count && !reader->finished) {
         reader->finished = true;
-        finish(reader, trace);
+        finish(reader, reader->definitions->trace);
     }
     *batch = reader->decoder->records;
     return reader->decoder->count;
 }
 
-static void free_reader(void *state) {
+static size_t read_batch(struct trace *trace, const struct record **batch) {
+    return reader_read(trace->source.state, batch);
+}
+
+struct reader *reader_new(struct input *input) {
+    struct reader *reader = g_new0(struct reader, 1);
+    chunk_file_init(&reader->file, input);
+    chunk_index_init(&reader->index);
+    return reader;
+}
+
+void reader_free(void *state) {
     struct reader *reader = state;
     merge_free(reader->merge);
     decoder_free(reader->decoder);
     rows_clear(&reader->rows);
-    g_free(reader->tree.sites);
+    tree_facts_clear(&reader->tree);
     definitions_free(reader->definitions);
     piece_loader_free(reader->loader);
     clock_clear(&reader->clock);
@@ -160,7 +180,7 @@ static void free_reader(void *state) {
     g_free(reader);
 }
 
-static struct trace *describe(struct reader *reader) {
+struct trace *reader_describe(struct reader *reader, const struct read_options *options) {
     const struct chunk_index *index = &reader->index;
     struct trace *trace = trace_new();
     trace->format = "tickmark " G_STRINGIFY(FORMAT_VERSION);
@@ -171,7 +191,14 @@ static struct trace *describe(struct reader *reader) {
     trace->lost_events = index->status.lost;
     trace->writer_ns = index->status.writer_ns;
     trace->bytes_total = reader->file.input->size;
-    trace->source = (struct trace_source){read_batch, free_reader, reader};
+    trace->source = (struct trace_source){read_batch, reader_free, reader};
+    set_clock(reader);
+    reader->definitions = definitions_new(trace);
+    reader->loader = piece_loader_new(&reader->file);
+    reader->loader->definitions = reader->definitions;
+    rows_init(&reader->rows, &reader->tree, reader->file.input->size);
+    reader->decoder = decoder_new(reader->definitions, &reader->rows, options->only_count_events);
+    reader->merge = merge_new(reader->loader, reader->decoder, &reader->clock, options);
     return trace;
 }
 
@@ -180,18 +207,13 @@ struct trace *tmk_reader_open(struct input *input, const struct read_options *op
     if (!check_header(input, error)) {
         return NULL;
     }
-    struct reader *reader = g_new0(struct reader, 1);
-    chunk_file_init(&reader->file, input);
+    struct reader *reader = reader_new(input);
     chunk_index_build(&reader->index, &reader->file);
-    set_clock(reader);
-    struct trace *trace = describe(reader);
-    reader->definitions = definitions_new(trace);
-    reader->loader = piece_loader_new(&reader->file);
-    reader->loader->definitions = reader->definitions;
-    survey_streams(reader, trace);
-    read_profile(reader, trace);
-    reader->decoder = decoder_new(reader->definitions, &reader->rows, options->only_count_events);
-    reader->merge =
-        merge_new(&reader->index, reader->loader, reader->decoder, &reader->clock, options);
+    struct trace *trace = reader_describe(reader, options);
+    struct tables tables;
+    const bool has_tables =
+        tables_read(&tables, &reader->index, &reader->file, &reader->clock, trace);
+    reader_take_pieces(reader, NO_MERGE_LIMITS);
+    reader_publish_profile(reader, has_tables ? &tables : NULL);
     return trace;
 }

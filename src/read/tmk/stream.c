@@ -8,8 +8,18 @@ struct stream stream_take(const struct chunk_index *index, size_t *next) {
          ++*next) {
         live += entries[*next].chunk.kind == CHUNK_RECORDS;
     }
-    return (struct stream){
-        .sealed = first, .sealed_end = live, .live = live, .live_end = &entries[*next]};
+    return (struct stream){.sealed = first,
+                           .sealed_end = live,
+                           .live = live,
+                           .live_end = &entries[*next],
+                           .gap_ticks = UINT64_MAX};
+}
+
+void stream_continue(struct stream *stream, struct stream later, uint64_t gap_ticks) {
+    later.position = stream->position;
+    later.broken = stream->broken;
+    later.gap_ticks = gap_ticks;
+    *stream = later;
 }
 
 /* A live piece comes next only if it may hold a position that no sealed one does. */
@@ -37,8 +47,13 @@ bool stream_step(struct stream *stream, struct piece_loader *loader, bool only_c
                  struct stream_step *step) {
     *step = (struct stream_step){0};
     while (stream_first_piece(stream)) {
-        const struct piece_entry *entry = live_is_next(stream) ? stream->live++ : stream->sealed++;
+        const struct piece_entry **next = live_is_next(stream) ? &stream->live : &stream->sealed;
+        const struct piece_entry *entry = *next;
         const uint64_t start = entry->piece.position;
+        if (start > stream->position && entry->made_ticks > stream->gap_ticks) {
+            return false;
+        }
+        ++*next;
         const uint64_t skipped = stream->position - MIN(stream->position, start);
         step->loaded = only_count_events && !skipped && goes_on(stream, entry)
                            ? piece_load_counting(loader, entry)

@@ -12,9 +12,8 @@ struct builder {
     const struct tables *tables;
     struct definitions *definitions;
     struct profile *profile;
-    struct tree_facts facts;
-    uint32_t *nodes;     /* the model's index for each of the file's numbers */
-    GHashTable *by_path; /* of the nodes, and then of the sites */
+    struct tree_facts *facts;
+    bool changing; /* an entry may then have been read before its parent was written */
 };
 
 static const struct misuse_count misuses[MISUSE_COUNT] = {
@@ -38,9 +37,9 @@ static bool is_entry(const struct builder *builder, uint32_t number) {
 
 /* A path that is missing, or goes round in a circle, starts again at the root. */
 static uint32_t index_of_node(struct builder *builder, uint32_t number) {
-    const bool known = is_entry(builder, number) && builder->nodes[number] != ON_THE_WAY;
-    builder->facts.broken |= !known && number != ROOT_NODE;
-    return known ? builder->nodes[number] : 0;
+    const bool known = is_entry(builder, number) && builder->facts->nodes[number] != ON_THE_WAY;
+    builder->facts->broken |= !known && number != ROOT_NODE;
+    return known ? builder->facts->nodes[number] : 0;
 }
 
 static uint64_t path_of(uint32_t node, uint32_t point, uint32_t target) {
@@ -54,18 +53,25 @@ static uint32_t add_node(struct builder *builder, const struct node_entry *entry
         .callee = places_index(builder->definitions, key_target(entry->key)),
     };
     const uint64_t path = path_of(node.parent, node.point, node.callee);
-    uint32_t index = numbering_find(builder->by_path, path);
-    if (index == NO_NUMBER) {
-        index = numbering_set(builder->by_path, path, profile_add_node(builder->profile, node));
-    }
+    GHashTable *paths = builder->facts->node_paths;
+    const uint32_t index = numbering_find(paths, path);
+    return index != NO_NUMBER
+               ? index
+               : numbering_set(paths, path, profile_add_node(builder->profile, node));
+}
+
+static void add_calls(struct builder *builder, struct node *node, const struct node_entry *entry) {
     if (key_target(entry->key) && entry->calls) {
-        uint64_t *calls = &profile_node(builder->profile, index)->calls;
-        *calls = saturating_add(*calls, entry->calls);
+        node->calls = saturating_add(node->calls, entry->calls);
         /* The overflow node counts frames that were only seen, too. */
-        builder->profile->has_calls |= node.callee != PLACE_OVERFLOW;
-        builder->facts.overflowed |= node.callee == PLACE_OVERFLOW;
+        builder->profile->has_calls |= node->callee != PLACE_OVERFLOW;
+        builder->facts->overflowed |= node->callee == PLACE_OVERFLOW;
     }
-    return index;
+}
+
+static bool must_wait_for(const struct builder *builder, uint32_t number) {
+    return builder->changing && number != ROOT_NODE &&
+           (!is_entry(builder, number) || builder->facts->nodes[number] == NOT_REACHED);
 }
 
 static void add_nodes(struct builder *builder) {
@@ -73,16 +79,22 @@ static void add_nodes(struct builder *builder) {
     g_autoptr(GArray) way = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t start = 0; start < builder->tables->summary.nodes; start++) {
         for (uint32_t number = start;
-             is_entry(builder, number) && builder->nodes[number] == NOT_REACHED;
+             is_entry(builder, number) && builder->facts->nodes[number] == NOT_REACHED;
              number = key_node(entries[number].key)) {
-            builder->nodes[number] = ON_THE_WAY;
+            builder->facts->nodes[number] = ON_THE_WAY;
             g_array_append_val(way, number);
         }
         for (guint step = way->len; step--;) {
             const uint32_t number = g_array_index(way, uint32_t, step);
-            builder->nodes[number] = add_node(builder, &entries[number]);
+            builder->facts->nodes[number] = must_wait_for(builder, key_node(entries[number].key))
+                                                ? NOT_REACHED
+                                                : add_node(builder, &entries[number]);
         }
         g_array_set_size(way, 0);
+        if (builder->facts->nodes[start] != NOT_REACHED) {
+            add_calls(builder, profile_node(builder->profile, builder->facts->nodes[start]),
+                      &entries[start]);
+        }
     }
 }
 
@@ -102,7 +114,7 @@ static void add_figures(struct builder *builder, struct site *site,
              saved ? entry->peak_blocks : entry->live_blocks);
     site->short_lived = saturating_add(site->short_lived, entry->short_lived);
     builder->profile->has_allocated_bytes |= entry->blocks != 0;
-    builder->facts.overflowed |= site->point == PLACE_OVERFLOW && entry->blocks;
+    builder->facts->overflowed |= site->point == PLACE_OVERFLOW && entry->blocks;
 }
 
 static uint32_t index_of_site(struct builder *builder, uint64_t key) {
@@ -112,19 +124,24 @@ static uint32_t index_of_site(struct builder *builder, uint64_t key) {
         .type = places_index(builder->definitions, key_target(key)),
     };
     const uint64_t path = path_of(site.node, site.point, site.type);
-    const uint32_t index = numbering_find(builder->by_path, path);
+    GHashTable *paths = builder->facts->site_paths;
+    const uint32_t index = numbering_find(paths, path);
     return index != NO_NUMBER
                ? index
-               : numbering_set(builder->by_path, path, profile_add_site(builder->profile, site));
+               : numbering_set(paths, path, profile_add_site(builder->profile, site));
 }
 
 static void add_sites(struct builder *builder) {
-    for (uint32_t number = 0; number < builder->facts.site_count; number++) {
+    for (uint32_t number = 0; number < builder->tables->summary.sites; number++) {
         const struct site_entry *entry = &builder->tables->sites[number];
-        if (entry->key || !number) {
-            const uint32_t index = number ? index_of_site(builder, entry->key) : 0;
-            builder->facts.sites[number] = index;
-            add_figures(builder, profile_site(builder->profile, index), entry);
+        uint32_t *index = &builder->facts->sites[number];
+        if (number && entry->key && !*index &&
+            (key_point(entry->key) == PLACE_OVERFLOW ||
+             !must_wait_for(builder, key_node(entry->key)))) {
+            *index = index_of_site(builder, entry->key);
+        }
+        if (*index || !number) {
+            add_figures(builder, profile_site(builder->profile, *index), entry);
         }
     }
 }
@@ -141,30 +158,62 @@ static void add_misuses(const struct tree_summary *summary, bool closed, struct 
     }
 }
 
-struct tree_facts tree_publish(const struct tables *tables, struct definitions *definitions,
-                               const struct clock *clock, bool closed) {
+static void forget_figures(struct trace *trace) {
+    for (guint index = 0; index < trace->profile.nodes->len; index++) {
+        profile_node(&trace->profile, index)->calls = 0;
+    }
+    for (guint index = 0; index < trace->profile.sites->len; index++) {
+        struct site *site = profile_site(&trace->profile, index);
+        *site = (struct site){.node = site->node, .point = site->point, .type = site->type};
+    }
+    g_array_set_size(trace->misuses, 0);
+}
+
+static void lengthen(uint32_t **indices, uint64_t *count, uint64_t wanted) {
+    if (wanted > *count) {
+        *indices = g_renew(uint32_t, *indices, wanted);
+        memset(*indices + *count, 0, (wanted - *count) * sizeof **indices);
+        *count = wanted;
+    }
+}
+
+static void forget_paths(struct tree_facts *facts) {
+    g_clear_pointer(&facts->nodes, g_free);
+    g_clear_pointer(&facts->node_paths, g_hash_table_unref);
+    g_clear_pointer(&facts->site_paths, g_hash_table_unref);
+}
+
+void tree_facts_clear(struct tree_facts *facts) {
+    forget_paths(facts);
+    g_free(facts->sites);
+}
+
+void tree_publish(struct tree_facts *facts, const struct tables *tables,
+                  struct definitions *definitions, const struct clock *clock,
+                  enum tree_state state) {
     const struct tree_summary *summary = &tables->summary;
     struct profile *profile = &definitions->trace->profile;
-    g_autofree uint32_t *nodes = g_new0(uint32_t, summary->nodes);
-    g_autoptr(GHashTable) by_path = numbering_new();
-    struct builder builder = {
-        .tables = tables,
-        .definitions = definitions,
-        .profile = profile,
-        .facts = {.sites = g_new0(uint32_t, summary->sites),
-                  .site_count = summary->sites,
-                  .node_limit = summary->node_limit},
-        .nodes = nodes,
-        .by_path = by_path,
-    };
+    if (!facts->node_paths) {
+        facts->node_paths = numbering_new();
+        facts->site_paths = numbering_new();
+    }
+    lengthen(&facts->nodes, &facts->node_count, summary->nodes);
+    lengthen(&facts->sites, &facts->site_count, summary->sites);
+    facts->node_limit = summary->node_limit;
+    forget_figures(definitions->trace);
+    struct builder builder = {tables, definitions, profile, facts, state == TREE_CHANGING};
     add_nodes(&builder);
-    g_hash_table_remove_all(by_path);
+    if (!builder.changing) {
+        g_hash_table_remove_all(facts->node_paths);
+    }
     add_sites(&builder);
-    add_misuses(summary, closed, definitions->trace);
+    if (!builder.changing) {
+        forget_paths(facts);
+    }
+    add_misuses(summary, state == TREE_CLOSED, definitions->trace);
     profile->has_points = true;
     profile->has_allocated_blocks = profile->has_allocated_bytes;
     profile->follows_blocks = summary->side_table;
     profile->estimated = summary->sampled;
     profile->peak_ns = clock_time(clock, MAX(summary->peak_ticks, clock->start_ticks));
-    return builder.facts;
 }

@@ -11,7 +11,19 @@ struct tree_facts {
     bool broken;     /* some entry's path does not lead to the root */
     bool overflowed; /* some calls or allocations were past the limit of nodes */
     uint64_t node_limit;
+
+    /* Kept only while the tables can still change. */
+    uint32_t *nodes; /* as `sites` */
+    uint64_t node_count;
+    GHashTable *node_paths;
+    GHashTable *site_paths;
 };
 
-struct tree_facts tree_publish(const struct tables *tables, struct definitions *definitions,
-                               const struct clock *clock, bool closed);
+enum tree_state { TREE_CHANGING, TREE_ABANDONED, TREE_CLOSED };
+
+/* `facts` starts as zeros. After TREE_CHANGING it may be called again with newer tables: nodes and
+   sites keep their indices, and their figures are replaced. */
+void tree_publish(struct tree_facts *facts, const struct tables *tables,
+                  struct definitions *definitions, const struct clock *clock,
+                  enum tree_state state);
+void tree_facts_clear(struct tree_facts *facts);

@@ -120,6 +120,7 @@ struct declared_type types_declare(struct trace *trace, struct slice text) {
         .instrument = class->instrument,
     };
     declared.type->phase = class->phase;
+    declared.type->is_event = class->field_count == ANY_COUNT;
     if (class->cells) {
         describe_cells(&declared, class, &declaration);
         return declared;

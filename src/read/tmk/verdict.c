@@ -13,10 +13,10 @@ static void warn_of_file(const struct reader *reader, struct trace *trace) {
     if (file->input->failure) {
         trace_warn(trace, "Part of the file could not be read: %s.",
                    g_strerror(file->input->failure));
-    } else if (file->cut) {
+    } else if (file->cut && !reader->running) {
         trace_warn(trace, "The file is cut short, or is still being written. All before the cut "
                           "was read.");
-    } else if (!closed) {
+    } else if (!closed && !reader->running) {
         trace_warn(trace, "The trace was never closed, as happens when a program is killed, calls "
                           "exec or _exit, or is still running. All that it holds was read.");
     }
@@ -38,6 +38,12 @@ static void warn_of_records(const struct reader *reader, struct trace *trace) {
         (!index->has_process || index->sealed_pieces < index->status.sealed_pieces ||
          (facts->gaps && !trace->lost_events && !trace->flight))) {
         trace_warn(trace, "The file is damaged: parts of it are missing. The rest was read.");
+    }
+    if (facts->outrun) {
+        trace_warn(trace, facts->gaps ? "Flight mode overwrote some records before they could be "
+                                        "read. A larger TICKMARK_FLIGHT_SIZE helps."
+                                      : "Flight mode overwrote some events, gauges or snapshots "
+                                        "before they could be read, but no pauses.");
     }
     if (reader->definitions->missing || decoder->missing_strings) {
         trace_warn(
