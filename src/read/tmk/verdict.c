@@ -35,7 +35,8 @@ static void warn_of_records(const struct reader *reader, struct trace *trace) {
     const struct decoder *decoder = reader->decoder;
     const struct chunk_index *index = &reader->index;
     if (!trace->warnings->len &&
-        (!index->has_process || index->sealed_pieces < index->status.sealed_pieces ||
+        (!index->has_process ||
+         (index->sealed_pieces < index->status.sealed_pieces && !reader->running) ||
          (facts->gaps && !trace->lost_events && !trace->flight))) {
         trace_warn(trace, "The file is damaged: parts of it are missing. The rest was read.");
     }

@@ -42,10 +42,13 @@ static bool is_written(struct chunk_file *file, const struct chunk *chunk) {
 static bool next_chunk(struct chunk_file *file, uint64_t end, bool last, struct chunk *chunk,
                        union chunk_start *start) {
     const uint64_t damage = file->first_damage;
+    const bool cut = file->cut;
     const uint64_t unfinished = file->first_unfinished;
     bool found = false;
     while (!found && file->next_offset < end && chunk_file_next(file, chunk, start) &&
            chunk->offset <= end) {
+        /* `run` adds symbols once the program has ended. */
+        last &= chunk->kind != CHUNK_SYMBOLS;
         found = last || is_written(file, chunk);
     }
     if (!last) {
@@ -53,7 +56,7 @@ static bool next_chunk(struct chunk_file *file, uint64_t end, bool last, struct 
         input_read(file->input, chunk->offset, start, found ? MIN(sizeof *start, chunk->size) : 0);
         file->first_damage = damage;
         file->first_unfinished = unfinished;
-        file->cut = false;
+        file->cut = cut;
     }
     return found;
 }
