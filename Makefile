@@ -1,7 +1,7 @@
 # Short ways into the CMake build. Each target first installs the Debian packages that it lacks.
 #
 #   make            the command and the libraries, in build/default
-#   make demo       records a Guile program, and prints its report
+#   make demo       records a Guile program, and prints its report and writes its page
 #   make test       all the tests; test-asan and test-tsan run them under sanitizers
 #   make fuzz       runs libFuzzer on one READER, such as READER=mps, for FUZZ_SECONDS
 #   make bench      speed and memory beside other recorders
@@ -29,7 +29,7 @@ unit_tests = ctest --test-dir build/$(1) --parallel "$$(nproc)" --output-on-fail
 pytest = TEST_BUILD=build/$(1) TEST_SANITIZE=$(2) CC="$(CC)" \
 	$(PYTHON) -m pytest -q --numprocesses "$$(nproc)" --dist loadfile $(3)
 
-lint_parts := lint-format lint-c lint-python lint-shell
+lint_parts := lint-format lint-c lint-python lint-shell lint-web
 
 .PHONY: all demo test test-asan test-tsan fuzz bench lint $(lint_parts) install clean
 
@@ -42,6 +42,8 @@ all: packages-build
 demo: packages-demo all
 	guile-3.0 -c '(compile-file "bench/workloads/lists.scm" #:output-file "build/lists.go")'
 	$(tickmark) run -o build/demo.tmk -- guile-3.0 -c '(load-compiled "build/lists.go") (main (list "lists"))'
+	$(tickmark) report build/demo.tmk --html build/demo.html
+	@echo "Open build/demo.html in a browser."
 	@echo "For more: $(tickmark) report build/demo.tmk --json, or $(tickmark) dump build/demo.tmk"
 
 test: packages-test
@@ -86,11 +88,18 @@ lint-python: packages-lint
 lint-shell: packages-lint
 	shellcheck .ci/run scripts/install-packages $(call files,bench scripts tests examples,*.sh)
 
+lint-web: packages-lint web/node_modules/.package-lock.json
+	npm run --prefix web --silent lint
+
+web/node_modules/.package-lock.json: web/package-lock.json
+	npm ci --prefix web --ignore-scripts --no-audit --no-fund --prefer-offline --loglevel=error
+
 install: all
 	cmake --install build/default --prefix "$(PREFIX)"
 
 clean:
 	rm -rf build
 
+# Node often comes from elsewhere, and Debian's would then replace it.
 packages-%:
-	@scripts/install-packages build $*
+	@scripts/install-packages build $* $(if $(shell command -v npm),,npm)

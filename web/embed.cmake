@@ -1,0 +1,10 @@
+# Writes `output`, a C file that holds each of `files` as a string.
+set(code "#include \"present/page/assets.h\"\n\nconst struct page_asset page_assets[] = {\n")
+foreach(path ${files})
+    get_filename_component(name "${path}" NAME)
+    file(READ "${path}" text)
+    string(REGEX REPLACE "([\\\"?])" "\\\\\\1" text "${text}")
+    string(REPLACE "\n" "\\n\"\n\"" text "${text}")
+    string(APPEND code "{\"${name}\",\n\"${text}\"},\n")
+endforeach()
+file(WRITE "${output}" "${code}{0, 0}};\n")

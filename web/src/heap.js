@@ -1,0 +1,135 @@
+// The heap: its bands and flame graph, which follow one selected snapshot.
+import { bandsCard } from "#bands.js";
+import { data, report } from "#data.js";
+import { box, card, choice, element, hint, section, visible } from "#dom.js";
+import { Flame } from "#flame.js";
+import { Forest, figuresOf } from "#forest.js";
+import { bytes, count, moment } from "#units.js";
+
+/** The snapshots, the profile's own peak and end, and which of them is selected. */
+export class Moments {
+  /** @type {(() => void)[]} */
+  listeners = [];
+
+  /** @param {Moment[]} all */
+  constructor(all) {
+    this.all = all.toSorted(
+      (a, b) => (a.time_ns ?? 0) - (b.time_ns ?? 0) || (a.number ?? 1e99) - (b.number ?? 1e99),
+    );
+    this.index = this.all.findIndex((each) => each.peak);
+  }
+
+  /** @param {() => void} listener */
+  listen(listener) {
+    this.listeners.push(listener);
+  }
+
+  /** @param {number} index */
+  select(index) {
+    this.index = index;
+    this.listeners.forEach((listener) => listener());
+  }
+
+  get title() {
+    const { number, peak, label, time_ns: time } = this.all[this.index];
+    const name = number ? `snapshot ${count(number)}` : peak ? "the peak" : "the end";
+    const notes = [number && peak && "the peak", label, time !== undefined && moment(time)];
+    return [name, ...notes.filter(Boolean)].join(", ");
+  }
+
+  slider() {
+    const input = element("input", {
+      type: "range",
+      max: `${this.all.length - 1}`,
+      "aria-label": "Snapshot",
+    });
+    const caption = element("output", {});
+    const update = () => {
+      input.value = `${this.index}`;
+      caption.value = visible(`${bytes(this.all[this.index].live_bytes)} at ${this.title}`);
+      input.ariaValueText = caption.value;
+    };
+    input.addEventListener("input", () => this.select(Number(input.value)));
+    this.listen(update);
+    update();
+    return box("slider", input, caption);
+  }
+}
+
+/**
+ * @param {Forest | undefined} heap
+ * @param {Moments} moments
+ */
+function flameCard(heap, moments) {
+  const calls = data.calls && new Forest(data.calls);
+  const measures = [
+    { name: "Live", forest: heap, cells: () => moments.all[moments.index]?.cells },
+    { name: "Allocated", forest: heap, cells: () => heap?.written.allocated },
+    { name: "Survived", forest: heap, cells: () => heap?.written.survived },
+    { name: "Calls", forest: calls, cells: () => calls?.written.calls },
+  ].flatMap(({ name, forest, cells }) =>
+    forest?.written.has_stacks && cells()?.length ? { name, forest, cells } : [],
+  );
+  if (!measures.length) return false;
+  const state = { measure: measures[0].name, direction: "Top-down", frames: "Functions" };
+  const flame = new Flame();
+
+  function update() {
+    const { name, forest, cells } = measures.find((n) => n.name === state.measure) ?? measures[0];
+    const items = [...figuresOf(cells() ?? [])].map(([leaf, figure]) => {
+      const path = forest.stack(leaf, state.frames === "Lines" ? "sites" : "functions");
+      return { figure, path: state.direction === "Top-down" ? path.reverse() : path };
+    });
+    const title = name === "Live" ? `Live at ${moments.title}` : `${name}, over the whole run`;
+    flame.show(title, items, name === "Calls" ? count : bytes);
+  }
+
+  /**
+   * @param {keyof typeof state} key
+   * @param {string[]} options
+   */
+  const chooser = (key, options) =>
+    choice(key, options, (option) => {
+      state[key] = option;
+      update();
+    });
+  const search = element("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": "Search",
+  });
+  search.addEventListener("input", () => flame.search(search.value));
+  moments.listen(() => state.measure === "Live" && update());
+  update();
+  const names = measures.map(({ name }) => name);
+  const made = card(
+    "Flame graph",
+    box(
+      "toolbar",
+      chooser("measure", names),
+      chooser("direction", ["Top-down", "Bottom-up"]),
+      chooser("frames", ["Functions", "Lines"]),
+      search,
+      flame.status,
+    ),
+    flame.holder,
+    hint("Choose a frame to zoom to it. Keys: the arrows, Enter, and Escape to zoom out."),
+  );
+  made.id = "flame";
+  return made;
+}
+
+export function heapSection() {
+  const forest = data.heap && new Forest(data.heap);
+  const moments = new Moments(data.heap?.moments ?? []);
+  const thinned =
+    "The profile is thinned. The smallest sites have lost their callers or are put together, " +
+    "so a frame may be a little narrow. The totals are whole.";
+  return section(
+    forest ? "Heap" : "Calls",
+    (data.heap?.thinned || data.calls?.thinned) && element("p", { class: "notice" }, thinned),
+    forest && report.estimated && hint("These figures are estimated from a sample."),
+    forest && moments.all.some(({ cells }) => cells.length) && bandsCard(forest, moments),
+    flameCard(forest, moments),
+  );
+}

@@ -1,0 +1,31 @@
+// Puts together the sections that the trace has data for.
+import { countersSection } from "#counters.js";
+import { box, element, visible } from "#dom.js";
+import { heapSection } from "#heap.js";
+import { overviewSection, title } from "#overview.js";
+import { collectionsSection, pausesSection } from "#pauses.js";
+import { themeButton } from "#theme.js";
+import { timelineSection } from "#timeline.js";
+
+const theme = themeButton();
+const sections = [
+  overviewSection(),
+  timelineSection(),
+  pausesSection(),
+  collectionsSection(),
+  heapSection(),
+  countersSection(),
+].flatMap((section) => section || []);
+
+const links = sections.map((section) =>
+  element("a", { href: `#${section.id}` }, section.querySelector("h2")?.textContent ?? "Summary"),
+);
+const licence = element("pre", {});
+licence.textContent = document.getElementById("licence")?.textContent ?? "";
+
+document.title = visible(`${title} · tickmark`);
+document.body.append(
+  element("header", {}, box("brand", "tickmark"), element("nav", {}, ...links), theme),
+  element("main", {}, ...sections),
+  element("footer", {}, element("details", {}, element("summary", {}, "Charts by uPlot"), licence)),
+);

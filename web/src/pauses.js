@@ -1,0 +1,215 @@
+// How long the pauses were, how closely they came, and the collections.
+import { DECADES, axis, chart, line, linear, logarithmic, valueAxis } from "#chart.js";
+import { chosenOfListed, chosenPanel, phaseLabel } from "#chosen.js";
+import { data, report } from "#data.js";
+import { box, button, card, columns, facts, hint, ifKnown, section } from "#dom.js";
+import { collections, pauses } from "#run.js";
+import { table } from "#table.js";
+import { bytes, count, duration, moment, percent, round } from "#units.js";
+import { reveal } from "#view.js";
+
+/** @typedef {NonNullable<Report["pauses"]>} Pauses */
+
+const HEIGHT = 230;
+const POINTS = { show: true, size: 5 };
+
+/**
+ * A point's x is how rare such a pause is: 100 at the 99th percentile.
+ * @param {Pauses} all
+ */
+function percentileCard(all) {
+  const longest = all.max_ns ?? 0;
+  const points = (data.percentiles ?? [])
+    .map(([perMille, length]) => ({
+      x: 1000 / (1000 - perMille),
+      length,
+      name: perMille ? `p${perMille / 10}` : "Shortest",
+    }))
+    .filter(({ x }) => x < all.count)
+    .concat({ x: all.count, length: longest, name: "Longest" });
+  const { holder } = chart({
+    label: "Pause length by percentile",
+    height: HEIGHT,
+    data: [points.map(({ x }) => x), points.map(({ length }) => length)],
+    options: {
+      scales: { x: logarithmic(1, Math.max(all.count, 2)), y: linear(0, longest * 1.08 || 1) },
+      axes: [
+        axis({
+          label: "Percentile",
+          size: 26,
+          filter: DECADES.filter,
+          splits: [1, 2, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8].filter(
+            (x) => x <= Math.max(all.count, 2) && (x !== 2 || all.count < 1e4),
+          ),
+          values: (_plot, splits) => splits.map((x) => `${+(100 - 100 / x).toFixed(6)}%`),
+        }),
+        valueAxis("ns"),
+      ],
+      series: [{}, line("first")],
+    },
+    hit(plot, x) {
+      const { name, length } = points[plot.posToIdx(x)];
+      return { lines: [name, duration(length)] };
+    },
+  });
+  return card(
+    "Pause length by percentile",
+    holder,
+    facts([
+      ["p50", ifKnown(all.p50_ns, duration)],
+      ["p90", ifKnown(all.p90_ns, duration)],
+      ["p99", ifKnown(all.p99_ns, duration)],
+      ["p99.9", ifKnown(all.p999_ns, duration)],
+      ["Longest", duration(longest)],
+    ]),
+    !all.exact && hint("With so many pauses, percentiles are within 0.4%."),
+  );
+}
+
+/** @param {WorstWindow[]} reported */
+function utilisationCard(reported) {
+  const finer = (data.timeline?.windows ?? []).map(([width, start, paused]) => ({
+    window_ns: width,
+    time_ns: start,
+    utilisation: (width - paused) / width,
+  }));
+  const windows = [...reported, ...finer].sort((a, b) => a.window_ns - b.window_ns);
+  const widths = windows.map((window) => window.window_ns);
+  const { holder } = chart({
+    label: "Minimum mutator utilisation by width of window",
+    height: HEIGHT,
+    data: [widths, windows.map((window) => window.utilisation)],
+    options: {
+      scales: { x: logarithmic(widths[0] / 1.2, widths[widths.length - 1] * 1.2), y: linear(0, 1) },
+      axes: [
+        axis({
+          ...DECADES,
+          label: "Width of window",
+          size: 26,
+          values: (_plot, splits) => splits.map(round(duration)),
+        }),
+        axis({ size: 50, values: (_plot, splits) => splits.map(round(percent)) }),
+      ],
+      series: [{}, line("first", { points: { ...line("first").points, ...POINTS } })],
+    },
+    hit(plot, x) {
+      const window = windows[plot.posToIdx(x)];
+      const title = `${percent(window.utilisation)} of the worst ${duration(window.window_ns)}`;
+      return { lines: [title, "Click to see what filled it"], choose: () => reveal({ window }) };
+    },
+  });
+  holder.id = "utilisation";
+  const buttons = reported.map((window) =>
+    button(`${round(duration)(window.window_ns)}: ${percent(window.utilisation)}`, () =>
+      reveal({ window }),
+    ),
+  );
+  return card(
+    "Minimum mutator utilisation",
+    holder,
+    box("toolbar", ...buttons),
+    hint("The least time that the program had in any window. Choose one to see what filled it."),
+  );
+}
+
+/** @param {LongPause[]} longest */
+const longestCard = (longest) =>
+  card(
+    "Longest pauses",
+    table(
+      longest,
+      [
+        { title: "Pause", value: (row) => row.name },
+        { title: "Trace", value: (row) => row.file },
+        { title: "Began", value: (row) => row.time_ns, format: moment },
+        { title: "Length", value: (row) => row.duration_ns, format: duration, bar: true },
+        { title: "Longest phase", value: (row) => mainPhase(row) },
+      ],
+      { choose: (listed) => reveal(chosenOfListed(listed)) },
+    ),
+  );
+
+/** @param {LongPause} pause */
+const mainPhase = (pause) =>
+  Object.entries(pause.phases_ns ?? {}).sort((a, b) => b[1] - a[1])[0]?.[0];
+
+/** @param {NonNullable<Report["phase_tree"]>} tree */
+const phasesCard = (tree) =>
+  card(
+    "Time by phase",
+    table(
+      tree,
+      [
+        { title: "Phase", value: (n) => n.name, show: (n) => phaseLabel(n.name, n.depth) },
+        { title: "Times", value: (n) => n.count },
+        { title: "Total", value: (n) => n.total_ns, format: duration, bar: true },
+        { title: "Self", value: (n) => n.self_ns, format: duration },
+        { title: "Longest", value: (n) => n.max_ns, format: duration },
+      ],
+      { fixed: true },
+    ),
+  );
+
+export function pausesSection() {
+  const all = report.pauses?.count ? report.pauses : undefined;
+  return section(
+    all ? "Pauses" : "Phases",
+    columns(all && percentileCard(all), all && report.mmu && utilisationCard(report.mmu)),
+    columns(
+      all?.longest && longestCard(all.longest),
+      all && !data.timeline && chosenPanel(),
+      report.phase_tree && phasesCard(report.phase_tree),
+    ),
+  );
+}
+
+function collectionsCard() {
+  const pauseOf = new Map(pauses.map((pause) => [pause.collection, pause]));
+  const all = report.collections ?? 0;
+  const thinned =
+    `Thinned to ${count(collections.length)} of ${count(all)}: those of the timeline's pauses, ` +
+    "and the one that left most alive in each stretch of time.";
+  return card(
+    "Each collection",
+    collections.length < all && hint(thinned),
+    table(
+      collections,
+      [
+        { title: "Number", value: (row) => row.number },
+        { title: "Time", value: (row) => row.time, format: moment },
+        { title: "Reason", value: (row) => row.reason },
+        { title: "Generation", value: (row) => row.generation },
+        { title: "Pause", value: (row) => pauseOf.get(row)?.length, format: duration, bar: true },
+        { title: "Heap", value: (row) => row.heap, format: bytes },
+        { title: "Live", value: (row) => row.live, format: bytes },
+        { title: "Allocated", value: (row) => row.allocated, format: bytes },
+        { title: "Copied", value: (row) => row.copied, format: bytes },
+        { title: "Promoted", value: (row) => row.promoted, format: bytes },
+      ],
+      pauses.length
+        ? { choose: (row) => pauseOf.has(row) && reveal({ pause: pauseOf.get(row) }) }
+        : {},
+    ),
+  );
+}
+
+export function collectionsSection() {
+  const groups = (report.collection_groups ?? []).filter(
+    (group) => group.reason !== undefined || group.generation !== undefined,
+  );
+  const byReason =
+    groups.length > 0 &&
+    card(
+      "By reason",
+      table(report.collection_groups ?? [], [
+        { title: "Reason", value: (row) => row.reason },
+        { title: "Generation", value: (row) => row.generation },
+        { title: "Count", value: (row) => row.count, bar: true },
+      ]),
+    );
+  const each = collections.length > 0 && collectionsCard();
+  return section(
+    "Collections",
+    each && byReason ? box("beside", each, byReason) : each || byReason,
+  );
+}

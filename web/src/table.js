@@ -1,0 +1,98 @@
+// A sortable table that shows its rows a few at a time.
+import { maxOf } from "#data.js";
+import { box, button, element, fill } from "#dom.js";
+import { count } from "#units.js";
+
+/**
+ * A column that no row has a value for is left out.
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {(row: Row) => number | string | null | undefined} value
+ * @property {(value: number) => string} [format] for numbers; a count unless given
+ * @property {(row: Row) => import("#dom.js").Child} [show] in place of the value
+ * @property {boolean} [bar]
+ */
+
+/**
+ * @template Row
+ * @typedef {object} Options
+ * @property {(row: Row) => void} [choose]
+ * @property {number} [shown]
+ * @property {boolean} [fixed] the order of the rows has a meaning
+ */
+
+const MORE_ROWS = 200;
+
+/**
+ * @template Row
+ * @param {Column<Row>} column
+ * @param {number} sign
+ * @returns {(left: Row, right: Row) => number} unknown values go last
+ */
+const order = (column, sign) => (left, right) => {
+  const [a, b] = [column.value(left), column.value(right)];
+  if (a == null || b == null) return Number(a == null) - Number(b == null);
+  return a < b ? -sign : a > b ? sign : 0;
+};
+
+/**
+ * @template Row
+ * @param {Row[]} given
+ * @param {Column<Row>[]} candidates
+ * @param {Options<Row>} options
+ */
+export function table(given, candidates, { choose, shown = 10, fixed = false } = {}) {
+  const rows = [...given];
+  const columns = candidates
+    .filter((column) => rows.some((row) => column.value(row) != null))
+    .map((column) => ({
+      ...column,
+      numeric: rows.some((row) => typeof column.value(row) === "number"),
+      largest: column.bar ? maxOf(rows.map((row) => Number(column.value(row) ?? 0))) : 0,
+    }));
+  const body = element("tbody", {});
+  const more = button("", () => render((shown += MORE_ROWS)), { class: "more" });
+
+  /** @param {Row} row */
+  function line(row) {
+    const cells = columns.map(({ value, show, format = count, numeric, largest }) => {
+      const figure = value(row);
+      const content = show ? show(row) : typeof figure === "number" ? format(figure) : figure;
+      const cell = element("td", { class: numeric ? "number" : "text" }, content ?? "–");
+      if (largest) {
+        cell.classList.add("bar");
+        cell.style.setProperty("--share", `${(100 * Number(figure ?? 0)) / largest}%`);
+      }
+      return cell;
+    });
+    const made = element("tr", choose ? { tabindex: "0" } : {}, ...cells);
+    made.addEventListener("click", () => choose?.(row));
+    made.addEventListener("keydown", (event) => event.key === "Enter" && choose?.(row));
+    return made;
+  }
+
+  /** @param {number} limit */
+  function render(limit) {
+    const left = rows.length > limit + 2 ? rows.length - limit : 0;
+    fill(body, ...rows.slice(0, rows.length - left).map(line));
+    more.hidden = !left;
+    more.textContent = `Show more (${count(left)} left)`;
+  }
+
+  const heads = columns.map((column) => {
+    const head = element("th", { scope: "col", class: column.numeric ? "number" : "text" });
+    const sort = () => {
+      const down = head.ariaSort ? head.ariaSort === "ascending" : column.numeric;
+      heads.forEach((each) => (each.ariaSort = null));
+      head.ariaSort = down ? "descending" : "ascending";
+      rows.sort(order(column, down ? -1 : 1));
+      render(shown);
+    };
+    fill(head, fixed ? column.title : button(column.title, sort));
+    return head;
+  });
+  render(shown);
+  const top = element("thead", {}, element("tr", {}, ...heads));
+  return box("table", box("scroll", element("table", {}, top, body)), more);
+}
