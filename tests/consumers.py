@@ -110,7 +110,9 @@ def check_timeline(timeline, report):
     for name, row in report.get("counters", {}).items():
         if "last" in row:
             samples = timeline.samples[name]
-            assert (len(samples), sum(samples)) == (row["count"], pytest.approx(row["sum"], 1e-12))
+            # babeltrace2 prints six digits of a real.
+            total = pytest.approx(row["sum"], 1e-5 if isinstance(row["sum"], float) else 1e-15)
+            assert (len(samples), sum(samples)) == (row["count"], total)
     assert len(slices_of(timeline, "tickmark", "collection")) == report.get("collections", 0)
     live = [snapshot["live_bytes"] for snapshot in report.get("snapshots", [])]
     assert timeline.samples["live in snapshot"] == live

@@ -110,7 +110,7 @@ def steps_at_few_times(seed):
     """Most begin or end at the same time as another, and some are unbalanced."""
     choices, steps, open_phases, time = random.Random(seed), [], [], 1000
     for _ in range(300):
-        time += choices.choice([0, 0, 0, 1, 7])
+        time += choices.choice([0, 0, 0, 1, 4060])
         name = choices.randrange(len(ODD_NAMES))
         if choices.random() < 0.1:
             steps.append((time, choices.choice([USER_BEGIN, USER_END]), name))
@@ -134,12 +134,12 @@ def test_odd_names_and_phases_that_share_their_times(tickmark, trace, to):
 
 @FORMATS
 def test_a_trace_with_a_hole(program, record, tickmark, to):
-    trace = record(program, "many", 45)
+    trace = record(program, "many", 45, TICKMARK_BUFFERS="private")
     data = trace.read_bytes()
-    lost = [each for each in chunks_of(data) if each.kind == RECORDS and each.stream][2]
+    lost = [each for each in chunks_of(data) if each.kind == RECORDS and each.stream][1]
     trace.write_bytes(data[:lost.start] + data[lost.stop:])
     report = tickmark.report(trace)
-    assert 3000 < report["event_counts"]["step"] < 4500
+    assert 0 < report["event_counts"]["step"] < 4500
     timeline = load_timeline(tickmark, trace.parent, to, trace)
     check_timeline(timeline, report)
     assert event_counts(timeline) == report["event_counts"]

@@ -39,11 +39,14 @@ static inline char *write_term(const struct chrome *chrome, char *out, const str
     return mempcpy(out, quoted->str, quoted->len);
 }
 
+/* Some versions of Perfetto multiply by 1000 and round down, which makes 4.060 into 4059 ns. A
+   tenth of a nanosecond more mends that, and is too little to be rounded up. */
 static inline char *write_microseconds(char *out, uint64_t nanoseconds) {
     char *point = digits_write_unsigned(out, nanoseconds / 1000);
     out = digits_write_up_to_four(point, 1000 + nanoseconds % 1000);
     *point = '.';
-    return out;
+    *out = '1';
+    return out + ((double)nanoseconds / 1000 * 1000 < (double)nanoseconds);
 }
 
 /* Leaves the object open, with room for `more_room` bytes and a few numbers. */
