@@ -23,7 +23,7 @@ static const char usage[] =
 
 int report_command(int count, char **arguments) {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'},
-{"html", required_argument, NULL, 'p'},
+                                            {"html", required_argument, NULL, 'p'},
                                             {"tick-rate", required_argument, NULL, 'r'},
                                             {"executable", required_argument, NULL, 'e'},
                                             {"help", no_argument, NULL, 'h'},

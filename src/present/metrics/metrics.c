@@ -115,11 +115,11 @@ static void add_named(struct exposition *exposition, enum metric metric, const c
     exposition_add(exposition, &families[metric], "", labels->str, value);
 }
 
-static bool is_whole(const struct summary *summary, bool running) {
+static bool is_whole(const struct summary *summary) {
     const struct trace *trace = summary->trace;
     const struct recording *recording = &summary->recording;
-    return (trace->complete || running) && !trace->lost_events && !trace->overwritten &&
-           !trace->uneven && !recording->gaps && !recording->paused_ns;
+    return trace->complete && !trace->lost_events && !trace->overwritten && !trace->uneven &&
+           !recording->gaps && !recording->paused_ns;
 }
 
 static void add_pauses(struct exposition *exposition, const struct distribution *durations) {
@@ -213,7 +213,7 @@ static void add_declared(struct exposition *exposition, const struct summary *su
 
 void metrics_add(struct exposition *exposition, const struct summary *summary,
                  unsigned warning_count, bool running) {
-    add_figure(exposition, WHOLE, is_whole(summary, running));
+    add_figure(exposition, WHOLE, is_whole(summary));
     add_figure(exposition, RUNNING, running);
     add_figure(exposition, ESTIMATED, summary->trace->profile.estimated);
     add_figure(exposition, WARNINGS, warning_count);
