@@ -36,7 +36,7 @@ def test_every_kind_of_record(tickmark, trace, order):
     assert report["alloc_buckets"] == {"alloc 02": 5, "alloc large": 7}
     assert "allocations" not in report, "the buckets leave out the minor heap"
     assert report["recording"]["stall_ns"] == 25
-    assert len(tickmark.dump(trace)) == len(RECORDS)
+    assert len(tickmark.dump(trace)) == len(RECORDS) + 1, "the counter is also a collection"
 
 
 def test_pausing_repeats_records_and_abandons_phases(tickmark, trace):
@@ -86,6 +86,7 @@ def test_a_file_of_many_buffers(tickmark, trace):
     assert report["complete"] and report["events"] == rounds * len(RECORDS)
     assert figures(report["pauses"]) == (2 * rounds, 360 * rounds, 300)
     assert report["counters"]["minor/promoted"]["sum"] == 40 * rounds
+    assert report["collections"] == rounds and "minor ones" in report["notes"][0]
 
 
 def test_an_unsupported_version_is_named(tickmark, trace):

@@ -41,6 +41,15 @@ def test_domains_are_merged_by_time(tickmark, trace, order):
     assert steps[2:6] == [(1000, 0), (1005, 2), (1010, 0), (1015, 2)]
 
 
+@pytest.mark.parametrize("minor, leader", [(MINOR, LEADER), (10, 32)])
+def test_a_collection_counts_once_for_all_its_domains(report, minor, leader):
+    handler = leader - 1
+    main = [START, *collection(6000, minor, leader), *collection(7000, minor, handler)]
+    other = [*collection(6001, minor, handler), *collection(6999, minor, leader)]
+    found = report(rings(main, other, collection(6002, minor, handler)))
+    assert (found["collections"], found["pauses"]["count"]) == (2, 5)
+
+
 def test_the_numbering_before_5_3_is_found(tickmark, trace):
     trace.write_bytes(rings([START, *collection(6000, minor=10, leader=32)]))
     assert set(tickmark.report(trace)["phases"]) == {"minor", "stw_leader"}

@@ -66,6 +66,7 @@ struct code_object {
     uint32_t place;
     uint64_t entries;
     uint64_t allocated_bytes;
+    uint64_t instance_bytes; /* allocated for its closures; 0 in all if that was not counted */
 };
 
 struct profile {

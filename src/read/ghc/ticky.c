@@ -138,7 +138,8 @@ static bool add_closure(struct reader *reader, const char *line) {
     const struct frame frame = {.function = profile_string(profile, row.name, strlen(row.name))};
     const struct code_object code = {.place = profile_add_place(profile, (struct place){0}),
                                      .entries = row.entries,
-                                     .allocated_bytes = row.allocated_bytes};
+                                     .allocated_bytes = row.allocated_bytes,
+                                     .instance_bytes = row.instance_bytes};
     profile_set_frames(profile, code.place, &frame, 1);
     g_array_append_val(profile->code_objects, code);
     reader->guessed_rows += row.guessed;

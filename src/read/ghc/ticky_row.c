@@ -41,6 +41,7 @@ bool ticky_row_parse(const char *line, size_t name_column, struct ticky_row *row
     }
     row->entries = numbers[0];
     row->allocated_bytes = numbers[1];
+    row->instance_bytes = numbers[2];
     row->name = line + name_column;
     return true;
 }

@@ -8,6 +8,7 @@
 struct ticky_row {
     uint64_t entries;
     uint64_t allocated_bytes;
+    uint64_t instance_bytes;
     const char *name; /* the end of the line */
     bool guessed;     /* numbers ran together, and could be split in more than one way */
 };

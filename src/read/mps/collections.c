@@ -1,6 +1,7 @@
 #include "read/mps/collections.h"
 
 #include "model/figure.h"
+#include "read/collection_type.h"
 #include "read/mps/map.h"
 
 struct collection {
@@ -16,24 +17,17 @@ struct collection {
 
 void mps_collections_init(struct mps_collections *collections, const struct mps_version *version,
                           const struct mps_pauses *pauses, struct mps_memory *memory) {
-    static const char *const sizes[] = {"heap_bytes", "live_bytes", "allocated_bytes",
-                                        "copied_bytes", "promoted_bytes"};
     struct trace *trace = memory->output->trace;
     *collections = (struct mps_collections){
         .output = memory->output,
         .version = version,
         .pauses = pauses,
         .memory = memory,
-        .type = trace_add_type(trace, "collection", "collection", "A collection has ended"),
+        .type = collection_type_add(trace, "A collection has ended"),
         .phase = mps_add_phase(trace, "collecting", PHASE_CONCURRENT,
                                "A collection is under way, in steps between which the client runs"),
         .by_address = mps_map_new(),
     };
-    record_type_add_field(collections->type, "reason", FIELD_TEXT);
-    record_type_add_field(collections->type, "generation", FIELD_UNSIGNED);
-    for (size_t index = 0; index < G_N_ELEMENTS(sizes); index++) {
-        record_type_add_field(collections->type, sizes[index], FIELD_BYTES);
-    }
     mps_generations_init(&collections->generations, memory->output, memory->labels);
 }
 

@@ -48,6 +48,7 @@ struct eventlog {
     struct phase_types phases[EVENTLOG_PHASE_COUNT];
     const struct record_type *counters[EVENTLOG_COUNTER_COUNT];
     const struct record_type *recording;
+    const struct record_type *collection;
 
     struct batch *batch;
     uint8_t
@@ -160,6 +161,10 @@ __attribute__((always_inline)) static inline void read_usual(struct eventlog *lo
                    end - record >= record_sizes[KIND_COUNTER]) {
             *out = (struct record){next_ns, log->counters[counter], values, 0, ROLE_GAUGE};
             values++->number = load64(record + PAYLOAD_AT, swapped);
+            if (counter == EVENTLOG_MINOR_PROMOTED) {
+                *++out = (struct record){next_ns, log->collection, ocaml_minor_collection, 0,
+                                         ROLE_COLLECTION};
+            }
             log->counts[KIND_COUNTER]++;
             record += record_sizes[KIND_COUNTER];
         } else {
@@ -307,11 +312,12 @@ static void declare_types(struct eventlog *log) {
     }
     record_type_add_field(log->kinds[KIND_FLUSH], "duration", FIELD_NANOSECONDS);
     for (size_t phase = 0; phase < EVENTLOG_PHASE_COUNT; phase++) {
-        log->phases[phase] = phase_types_add(trace, eventlog_phases[phase]);
+        log->phases[phase] = phase_types_add(trace, eventlog_phases[phase], PHASE_PLAIN);
     }
     for (size_t counter = 0; counter < EVENTLOG_COUNTER_COUNT; counter++) {
         log->counters[counter] = ocaml_add_gauge(trace, eventlog_counters[counter], FIELD_UNSIGNED);
     }
+    log->collection = ocaml_add_collection(trace);
     log->recording = ocaml_add_recording(trace);
 }
 

@@ -4,7 +4,7 @@
 #include "read/ocaml/types.h"
 
 enum eventlog_kind { KIND_ENTRY, KIND_EXIT, KIND_COUNTER, KIND_ALLOC, KIND_FLUSH, KIND_COUNT };
-enum { EVENTLOG_PHASE_COUNT = 31, EVENTLOG_COUNTER_COUNT = 18 };
+enum { EVENTLOG_PHASE_COUNT = 31, EVENTLOG_COUNTER_COUNT = 18, EVENTLOG_MINOR_PROMOTED = 12 };
 
 extern const char *const eventlog_kinds[KIND_COUNT];
 extern const char *const eventlog_phases[EVENTLOG_PHASE_COUNT];

@@ -42,6 +42,7 @@ struct events {
 
     struct events_schema schema;
     const struct record_type *gap;
+    const struct record_type *collection;
     struct batch batch;
     struct text custom; /* a batch ends at a record that has one */
     uint64_t custom_words[RING_RECORD_WORDS_LIMIT];
@@ -120,6 +121,31 @@ static void add_step(struct events *events, struct domain *domain, bool begins, 
     }
 }
 
+static bool leads(const struct events *events, const struct domain *domain) {
+    const bool old = events->schema.old_numbers;
+    for (uint32_t depth = domain->nesting.depth; depth--;) {
+        const uint16_t phase = domain->nesting.open[depth];
+        if (phase == (old ? PHASE_LEADER_OLD : PHASE_LEADER)) {
+            return true;
+        }
+        if (phase == (old ? PHASE_HANDLER_OLD : PHASE_HANDLER)) {
+            break;
+        }
+    }
+    return false;
+}
+
+/* Every domain takes part in a minor collection, and one leads it. */
+static void add_counter(struct events *events, const struct domain *domain, unsigned id,
+                        uint64_t value) {
+    add(events, domain, ROLE_GAUGE, events_schema_counter(&events->schema, id))->number = value;
+    if (id == COUNTER_MINOR_ALLOCATED && leads(events, domain)) {
+        events->batch.records[events->batch.count++] =
+            (struct record){events->time_ns, events->collection, ocaml_minor_collection,
+                            domain->thread, ROLE_COLLECTION};
+    }
+}
+
 static void add_lifecycle(struct events *events, struct domain *domain, const uint64_t *record) {
     const unsigned id = ring_id_of(*record);
     events->stopped |= id == LIFE_RING_STOP;
@@ -186,8 +212,7 @@ static void add_record(struct events *events, struct domain *domain, const uint6
     if (type == RING_BEGIN || type == RING_END) {
         add_step(events, domain, type == RING_BEGIN, ring_id_of(*record));
     } else if (type == RING_COUNTER) {
-        add(events, domain, ROLE_GAUGE, events_schema_counter(&events->schema, ring_id_of(*record)))
-            ->number = record[2];
+        add_counter(events, domain, ring_id_of(*record), record[2]);
     } else if (type == RING_LIFECYCLE) {
         add_lifecycle(events, domain, record);
     } else if (type == RING_ALLOC) {
@@ -381,6 +406,7 @@ struct trace *ocaml_events_open(struct input *input, const struct read_options *
     trace->source = (struct trace_source){read_batch, free_events, events};
     events_schema_init(&events->schema, trace, &events->file);
     events->gap = trace_add_type(trace, "gap", "gap", "");
+    events->collection = ocaml_add_collection(trace);
     add_domains(events);
     return trace;
 }

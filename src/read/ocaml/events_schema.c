@@ -101,7 +101,8 @@ const struct phase_types *events_schema_phase(struct events_schema *schema, unsi
         if (id == (schema->old_numbers ? PHASE_WAIT_OLD : PHASE_WAIT)) {
             types->outermost = types->inner = add_side_phase(schema->trace, name, "phase");
         } else {
-            *types = phase_types_add(schema->trace, name);
+            const bool gathers = id == (schema->old_numbers ? PHASE_BARRIER_OLD : PHASE_BARRIER);
+            *types = phase_types_add(schema->trace, name, gathers ? PHASE_STOPPING : PHASE_PLAIN);
         }
     }
     return types;

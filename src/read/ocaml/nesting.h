@@ -16,7 +16,8 @@ struct nesting {
     uint32_t depth;
 };
 
-struct phase_types phase_types_add(struct trace *trace, const char *name);
+struct phase_types phase_types_add(struct trace *trace, const char *name,
+                                   enum phase_style inner_style);
 
 /* NULL past the limit. */
 static inline const struct record_type *nesting_begin(struct nesting *nesting, uint16_t phase,

@@ -9,11 +9,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { CURSOR_WORDS = 1 << 14, COPY_STEP = 1 << 16 };
+enum { CURSOR_WORDS = 1 << 14, COPY_STEP = 1 << 16, SPOOL_STEP = 1 << 18 };
 
 struct kept_ring {
     struct ring_cursor cursor;
-    FILE *spool; /* or NULL if the ring is unused */
+    FILE *spool;        /* or NULL if the ring is unused */
+    char *spool_buffer; /* the usual few KiB would take too many writes to keep up */
     uint64_t words;
     uint64_t last_ns;
     uint64_t last_position;
@@ -60,6 +61,7 @@ void ring_copy_free(struct ring_copy *copy) {
     for (uint32_t index = 0; index < copy->file.layout.ring_count; index++) {
         ring_cursor_clear(&copy->rings[index].cursor);
         g_clear_pointer(&copy->rings[index].spool, fclose);
+        g_free(copy->rings[index].spool_buffer);
     }
     input_free(copy->file.input);
     g_free(copy->folder);
@@ -78,6 +80,8 @@ static bool start_ring(struct ring_copy *copy, uint32_t index) {
         return false;
     }
     unlink(path);
+    ring->spool_buffer = g_malloc(SPOOL_STEP);
+    setvbuf(ring->spool, ring->spool_buffer, _IOFBF, SPOOL_STEP);
     ring_cursor_init(&ring->cursor, &copy->file, index, 0, CURSOR_WORDS);
     return true;
 }

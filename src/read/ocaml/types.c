@@ -1,5 +1,7 @@
 #include "read/ocaml/types.h"
 
+#include "read/collection_type.h"
+
 struct record_type *ocaml_add_gauge(struct trace *trace, const char *name, enum field_type unit) {
     struct record_type *type = trace_add_type(trace, name, "gauge", "");
     record_type_add_field(type, "value", unit);
@@ -20,6 +22,23 @@ struct record_type *ocaml_add_recording(struct trace *trace) {
     record_type_add_field(type, "phases", FIELD_BOOLEAN);
     return type;
 }
+
+struct record_type *ocaml_add_collection(struct trace *trace) {
+    trace_note(trace,
+               "Collections are the minor ones. The major heap is collected in slices, which "
+               "count as pauses.");
+    return collection_type_add(trace, "A minor collection");
+}
+
+const union value ocaml_minor_collection[COLLECTION_FIELD_COUNT] = {
+    [COLLECTION_REASON].text = &(const struct text){"minor", sizeof "minor" - 1, false},
+    [COLLECTION_GENERATION].number = 0,
+    [COLLECTION_HEAP].number = FIGURE_UNKNOWN,
+    [COLLECTION_LIVE].number = FIGURE_UNKNOWN,
+    [COLLECTION_ALLOCATED].number = FIGURE_UNKNOWN,
+    [COLLECTION_COPIED].number = FIGURE_UNKNOWN,
+    [COLLECTION_PROMOTED].number = FIGURE_UNKNOWN,
+};
 
 void ocaml_add_total(struct trace *trace, const struct record_type *type, uint64_t total) {
     const struct counter counter = {.type = type, .form = COUNTER_PLAIN, .total = total};

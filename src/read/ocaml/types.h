@@ -12,6 +12,11 @@ struct record_type *ocaml_add_allocations(struct trace *trace);
 /* Its values are as in `enum recording_field`. */
 struct record_type *ocaml_add_recording(struct trace *trace);
 
+/* Only minor collections are records, and all have these values. Their sizes are gauges, since one
+   format counts words of an unknown size, and the other counts for each domain. */
+struct record_type *ocaml_add_collection(struct trace *trace);
+extern const union value ocaml_minor_collection[COLLECTION_FIELD_COUNT];
+
 void ocaml_add_total(struct trace *trace, const struct record_type *type, uint64_t total);
 
 /* The names must be static. */

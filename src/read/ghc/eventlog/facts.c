@@ -99,6 +99,7 @@ static bool add_ticky(struct ghc_facts *facts, struct event *event, GError **err
     if (event->id == TICKY_COUNTER_SAMPLE) {
         code->entries = saturating_add(code->entries, payload_number(payload, 8));
         code->allocated_bytes = saturating_add(code->allocated_bytes, payload_number(payload, 8));
+        code->instance_bytes = saturating_add(code->instance_bytes, payload_number(payload, 8));
     } else {
         payload_take(payload, 2);
         payload_string(payload);

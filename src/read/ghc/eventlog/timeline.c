@@ -1,6 +1,7 @@
 #include "read/ghc/eventlog/timeline.h"
 
 #include "model/figure.h"
+#include "read/collection_type.h"
 
 /* Begins at the first of overlapping beginnings, and ends with the last of their ends. */
 struct merged_phase {
@@ -39,18 +40,6 @@ static const struct record_type *add_gauge(struct trace *trace, const char *name
     return type;
 }
 
-static const struct record_type *add_collection(struct trace *trace) {
-    static const char *const sizes[] = {"heap_bytes", "live_bytes", "allocated_bytes",
-                                        "copied_bytes", "promoted_bytes"};
-    struct record_type *type = trace_add_type(trace, "collection", "collection", "A collection");
-    record_type_add_field(type, "reason", FIELD_TEXT);
-    record_type_add_field(type, "generation", FIELD_UNSIGNED);
-    for (size_t index = 0; index < G_N_ELEMENTS(sizes); index++) {
-        record_type_add_field(type, sizes[index], FIELD_BYTES);
-    }
-    return type;
-}
-
 struct timeline *timeline_new(struct trace *trace) {
     struct timeline *timeline = g_new(struct timeline, 1);
     *timeline =
@@ -60,7 +49,7 @@ struct timeline *timeline_new(struct trace *trace) {
         add_phase(trace, "nonmoving_sync", PHASE_PLAIN, "The program stops to finish marking");
     timeline->marking = add_phase(trace, "nonmoving_mark", PHASE_CONCURRENT, "Marking");
     timeline->sweeping = add_phase(trace, "nonmoving_sweep", PHASE_CONCURRENT, "Sweeping");
-    timeline->collection = add_collection(trace);
+    timeline->collection = collection_type_add(trace, "A collection");
     timeline->slop = add_gauge(trace, "slop", "Unused ends of blocks");
     timeline->fragmentation = add_gauge(trace, "fragmentation", "Memory held but in no block");
     timeline->blocks = add_gauge(trace, "blocks_size", "Memory in allocated blocks");
