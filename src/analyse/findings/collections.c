@@ -71,8 +71,7 @@ bool find_high_survival(const struct summary *summary, struct finding *finding) 
     const struct collections *collections = &summary->collections;
     const struct collection_cost cost =
         collections->count ? *cost_of(summary, SORT_YOUNG) : young_by_gauges(summary);
-    /* Copying may move an object twice on its way out, and proves no older generation. */
-    const uint64_t kept = cost.kept_bytes / (1 + cost.second_best);
+    const uint64_t kept = young_survivors(&cost);
     const bool has_older = !cost.second_best || collections->costs.oldest_generation > 0;
     /* Survivors that stay are the program's data. Only those that die later were moved in vain. */
     bool is_live = false;
@@ -81,7 +80,7 @@ bool find_high_survival(const struct summary *summary, struct finding *finding) 
         held == FIGURE_UNKNOWN ? kept >= 256 * MEBIBYTE : kept >= 16 * MEBIBYTE && kept / 3 >= held;
     if (cost.count < LEAST_YOUNG || !has_older || !in_vain ||
         ratio(kept, cost.allocated_bytes) < 0.15 ||
-        !charge(summary, finding, cost.count, cost.pause_ns, 0.1)) {
+        !charge(summary, finding, cost.count, cost.pause_ns, 0.2)) {
         return false;
     }
     finding->survival = (struct survival_figures){cost.allocated_bytes, cost.kept_bytes,

@@ -22,6 +22,10 @@ static struct live_sample *sample_at(const GArray *samples, guint index) {
 
 static GArray *samples_new(void) { return g_array_new(false, false, sizeof(struct live_sample)); }
 
+static bool is_at_exit(const struct summary *summary, uint64_t time_ns) {
+    return ratio(time_ns, summary->duration_ns) > 0.95;
+}
+
 /* Progress is counted in bytes allocated where possible, which a busy machine does not distort. */
 static struct history history_of_collections(const struct summary *summary) {
     const struct collections *collections = &summary->collections;
@@ -34,6 +38,14 @@ static struct history history_of_collections(const struct summary *summary) {
                               collections->allocated_bytes,
                               costs->live_is_size};
     g_array_append_vals(history.floor, costs->live, live_samples_kept(costs));
+    /* A collection made at exit finds everything dead, whatever the program did. */
+    const guint count = history.floor->len;
+    if (count > 1 && is_at_exit(summary, history.latest.time_ns) &&
+        history.latest.bytes < sample_at(history.floor, count - 2)->bytes / 2) {
+        history.latest = *sample_at(history.floor, count - 2);
+        history.samples = MIN(history.samples - 1, (uint64_t)(count - 1) << costs->thinning);
+        g_array_set_size(history.floor, count - 1);
+    }
     if (!costs->allocated_bytes) {
         history.latest.progress = history.latest.time_ns;
         for (guint index = 0; index < history.floor->len; index++) {
@@ -49,11 +61,11 @@ static struct history history_of_snapshots(const struct summary *summary) {
                               .allocated_bytes = summary->allocated.bytes,
                               .rough = summary->trace->profile.estimated};
     /* A long run that tidies up as it exits has grown all the same. */
-    const uint64_t end_ns = summary->duration_ns;
-    const uint64_t until_ns = end_ns >= LONG_RUN_NS ? end_ns - end_ns / 50 : end_ns;
+    const bool is_long = summary->duration_ns >= LONG_RUN_NS;
     for (guint index = 0; index < snapshots->len; index++) {
         const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, index);
-        if (snapshot->time_ns <= until_ns || snapshot->live.bytes >= history.latest.bytes) {
+        if (!is_long || !is_at_exit(summary, snapshot->time_ns) ||
+            snapshot->live.bytes >= history.latest.bytes) {
             history.latest =
                 (struct live_sample){snapshot->time_ns, snapshot->time_ns, snapshot->live.bytes};
             history.largest_bytes = MAX(history.largest_bytes, snapshot->live.bytes);
@@ -94,12 +106,14 @@ static double floor_at(const GArray *floor, double fraction) {
 /* The first quarter is left to the program's start. */
 static bool rises_steadily(const struct history *history, bool is_long) {
     const bool rough = history->rough;
-    const double top = floor_at(history->floor, 1);
-    const double rise = top - floor_at(history->floor, 1.0 / PARTS);
+    /* No later sample lowers the last few, which may be bursts. */
+    const double reach = history->samples >= MANY_SAMPLES ? 0.95 : 1;
+    const double top = floor_at(history->floor, reach);
+    const double rise = top - floor_at(history->floor, reach / PARTS);
     double least_part = rise;
     for (int part = 1; part < PARTS; part++) {
-        const double part_rise = floor_at(history->floor, (part + 1.0) / PARTS) -
-                                 floor_at(history->floor, (double)part / PARTS);
+        const double part_rise = floor_at(history->floor, reach * (part + 1) / PARTS) -
+                                 floor_at(history->floor, reach * part / PARTS);
         least_part = MIN(least_part, part_rise);
     }
     const bool is_large = rise >= 8.0 * MEBIBYTE && rise >= (is_long && !rough ? 0.1 : 0.4) * top &&
@@ -123,10 +137,13 @@ static bool lasts_to_the_end(const struct history *history, const struct summary
            ratio(latest->time_ns - first->time_ns, summary->duration_ns - first->time_ns) >= 0.5;
 }
 
-/* A short run that keeps much of what it allocates is building its result. */
-static bool may_be_building(const struct history *history) {
+/* A run that is building its result keeps much of what it allocates, or else keeps replacing parts
+   of what it has. What has leaked lies untouched. */
+static bool may_be_building(const struct history *history, const struct summary *summary) {
+    const uint64_t tenured = young_survivors(&summary->collections.costs.by_sort[SORT_YOUNG]);
     return history->allocated_bytes == FIGURE_UNKNOWN ||
-           ratio(history->largest_bytes, history->allocated_bytes) > 0.4;
+           ratio(history->largest_bytes, history->allocated_bytes) > 0.4 ||
+           tenured / 3 >= history->largest_bytes;
 }
 
 static bool keeps_growing(struct history *history, const struct summary *summary) {
@@ -137,7 +154,8 @@ static bool keeps_growing(struct history *history, const struct summary *summary
     const uint64_t largest_step = lower_to_floor(floor);
     const uint64_t rise = sample_at(floor, floor->len - 1)->bytes - sample_at(floor, 0)->bytes;
     const bool is_long = history->latest.time_ns - sample_at(floor, 0)->time_ns >= LONG_RUN_NS;
-    return summary->duration_ns >= SHORTEST_RUN_NS && (is_long || !may_be_building(history)) &&
+    return summary->duration_ns >= SHORTEST_RUN_NS &&
+           (is_long || !may_be_building(history, summary)) &&
            (is_long || ratio(largest_step, rise) <= 0.7) && rises_steadily(history, is_long) &&
            lasts_to_the_end(history, summary);
 }

@@ -34,6 +34,11 @@ bool charge(const struct summary *summary, struct finding *finding, uint64_t cou
 void blame_sites(const struct summary *summary, struct finding *finding, struct measure measure);
 void blame_phase(struct finding *finding, const char *name, uint64_t part_ns, uint64_t whole_ns);
 
+/* Copying may move an object twice on its way out of the young generation. */
+static inline uint64_t young_survivors(const struct collection_cost *young) {
+    return young->kept_bytes / (young->second_best ? 2 : 1);
+}
+
 /* The most that was alive, or else the heap's largest size, or FIGURE_UNKNOWN. */
 uint64_t most_held(const struct summary *summary, bool *is_live);
 
