@@ -53,6 +53,12 @@ void heap_add_snapshot(struct heap *heap, const struct record *record) {
         *largest = number;
     }
     heap->kept[KEPT_LAST].number = number;
+    struct kept_snapshot *next = &heap->kept[KEPT_NEXT_MIDWAY];
+    if (!next->number || snapshot.time_ns / 2 >= snapshot_numbered(heap, next->number)->time_ns) {
+        g_clear_pointer(&heap->kept[KEPT_MIDWAY].rows, g_array_unref);
+        heap->kept[KEPT_MIDWAY] = *next;
+        *next = (struct kept_snapshot){.number = number};
+    }
     for (struct kept_snapshot *kept = heap->kept; kept < heap->kept + KEPT_COUNT; kept++) {
         if (kept->number == number) {
             g_clear_pointer(&kept->rows, g_array_unref);

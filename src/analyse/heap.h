@@ -1,5 +1,5 @@
 /* A trace's snapshots and survivors, and the totals of its sites. It keeps the rows of the first,
-   largest and last snapshots, and of two more on request. */
+   largest and last snapshots, of a midway one, and of two more on request. */
 #pragma once
 
 #include "analyse/heap_resident.h"
@@ -23,7 +23,16 @@ struct kept_snapshot {
     GArray *rows; /* of struct site_row, or NULL */
 };
 
-enum { KEPT_FIRST = MOMENTS_WANTED, KEPT_LARGEST, KEPT_LAST, KEPT_COUNT };
+/* The next midway one takes over when the run has doubled in length, so the midway one is from a
+   quarter to half of the way through. */
+enum {
+    KEPT_FIRST = MOMENTS_WANTED,
+    KEPT_LARGEST,
+    KEPT_LAST,
+    KEPT_MIDWAY,
+    KEPT_NEXT_MIDWAY,
+    KEPT_COUNT
+};
 
 /* A figure that the trace cannot give is FIGURE_UNKNOWN. */
 struct heap {

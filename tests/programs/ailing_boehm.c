@@ -1,13 +1,10 @@
-/* An unmodified user of libgc. Its first argument chooses what it does wrong, if anything. */
+/* An unmodified user of libgc. Each scenario but the first is named after what it does wrong. */
+#include "scenario.h"
+
 #include <gc.h>
-#include <pthread.h>
+#include <gc/gc_mark.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 /* These are in gc.h only with GC_THREADS, which also renames the functions of pthreads. */
 int GC_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
@@ -22,6 +19,7 @@ struct cell {
 static struct cell *volatile kept;
 static void *volatile scrap;
 static atomic_bool done;
+static GC_push_other_roots_proc push_usual_roots;
 
 static void keep(long count) {
     for (long index = 0; index < count; index++) {
@@ -33,7 +31,7 @@ static void keep(long count) {
 
 static void waste(long kibibytes) {
     for (long index = 0; index < kibibytes; index++) {
-        scrap = GC_MALLOC_ATOMIC(1000); /* wasted */
+        scrap = GC_MALLOC_ATOMIC(1000);
     }
 }
 
@@ -49,36 +47,76 @@ static void *be_deaf(void *unused) {
     return unused;
 }
 
-int main(int count, char **arguments) {
-    const char *mode = count > 1 ? arguments[1] : "";
+/* Stands for a large table of roots that is scanned now and then. */
+static void push_roots_slowly(void) {
+    push_usual_roots();
+    if (GC_get_gc_no() % 8 == 0) {
+        usleep(60000);
+    }
+}
+
+/* Loops go by processor time, so that a fast machine shows as much as a slow one. */
+static bool is_early(void) { return clock() < CLOCKS_PER_SEC / 4; }
+
+SCENARIO(healthy) {
     GC_INIT();
-    if (strcmp(mode, "explicit") == 0) {
-        GC_expand_hp(32 << 20);
-        keep(400000);
-        for (int round = 0; round < 100; round++) {
-            GC_gcollect();
-        }
-    } else if (strcmp(mode, "cramped") == 0) {
-        GC_set_free_space_divisor(40);
-        keep(250000);
-        waste(80000);
-    } else if (strcmp(mode, "churn") == 0) {
-        keep(50000);
-        waste(1000000);
-    } else if (strcmp(mode, "deaf") == 0) {
-        pthread_t thread;
-        GC_pthread_create(&thread, NULL, be_deaf, NULL);
-        while (GC_get_gc_no() < 16) {
-            waste(100);
-            usleep(100);
-        }
-        done = true;
-        GC_pthread_join(thread, NULL);
-    } else {
-        GC_expand_hp(32 << 20);
-        keep(50000);
-        waste(100000);
+    GC_expand_hp(32 << 20);
+    keep(50000);
+    waste(50000);
+    GC_gcollect();
+}
+
+SCENARIO(explicit_collections) {
+    GC_INIT();
+    GC_expand_hp(32 << 20);
+    keep(100000);
+    uint64_t calls = 0;
+    for (; calls < 10 || is_early(); calls++) {
         GC_gcollect();
     }
-    printf("%lu\n", (unsigned long)GC_get_gc_no());
+    tell("calls", calls);
 }
+
+SCENARIO(small_heap) {
+    GC_INIT();
+    GC_expand_hp(8 << 20);
+    keep(200000);
+    GC_set_max_heap_size(GC_get_heap_size());
+    GC_set_max_retries(2);
+    keep((long)(GC_get_free_bytes() - (1 << 19)) / 32);
+    while (GC_get_gc_no() < 20 || is_early()) {
+        waste(100);
+    }
+}
+
+SCENARIO(churn) {
+    GC_INIT();
+    keep(50000);
+    while (GC_get_total_bytes() < 300 << 20 || is_early()) {
+        waste(1000);
+    }
+}
+
+SCENARIO(slow_stopping) {
+    GC_INIT();
+    pthread_t thread;
+    CHECK(GC_pthread_create(&thread, NULL, be_deaf, NULL) == 0);
+    while (GC_get_gc_no() < 16) {
+        waste(100);
+        usleep(100);
+    }
+    done = true;
+    GC_pthread_join(thread, NULL);
+}
+
+SCENARIO(dominant_phase) {
+    GC_INIT();
+    push_usual_roots = GC_get_push_other_roots();
+    GC_set_push_other_roots(push_roots_slowly);
+    while (GC_get_gc_no() < 50) {
+        waste(100);
+    }
+}
+
+MAIN(NAMED(healthy), NAMED(explicit_collections), NAMED(small_heap), NAMED(churn),
+     NAMED(slow_stopping), NAMED(dominant_phase))

@@ -2,7 +2,7 @@
    fell below again. Bursts, and whatever is freed before the end, leave no mark on that. */
 #include "analyse/findings/rules.h"
 
-enum { LEAST_SAMPLES = 4, MANY_SAMPLES = 16, PARTS = 4 };
+enum { LEAST_SAMPLES = 4, SNAPSHOTS_FOR_MIDWAY = 8, MANY_SAMPLES = 16, PARTS = 4 };
 
 #define SHORTEST_RUN_NS (50 * MILLISECOND)
 #define LONG_RUN_NS (60000 * MILLISECOND)
@@ -160,13 +160,37 @@ static bool keeps_growing(struct history *history, const struct summary *summary
            lasts_to_the_end(history, summary);
 }
 
+/* Given enough snapshots, this leaves out what the program set up at its start. */
 static void blame_growth(const struct summary *summary, struct finding *finding) {
-    const int64_t largest = summary->heap.kept[KEPT_LARGEST].number;
-    if (largest > 1) {
-        finding->growth.since_snapshot = 1;
-        finding->growth.at_snapshot = (uint64_t)largest;
-        blame_sites(summary, finding, (struct measure){MEASURE_GROWTH, largest, 1});
+    const struct heap *heap = &summary->heap;
+    struct snapshot last;
+    struct snapshot largest;
+    if (!heap_moment(heap, heap->kept[KEPT_LAST].number, &last) ||
+        !heap_moment(heap, heap->kept[KEPT_LARGEST].number, &largest)) {
+        return;
     }
+    const bool ends_high = ratio(last.live.bytes, largest.live.bytes) >= 0.75;
+    const int64_t at = heap->kept[ends_high ? KEPT_LAST : KEPT_LARGEST].number;
+    const int64_t midway = heap->kept[KEPT_MIDWAY].number;
+    const int64_t since = at >= SNAPSHOTS_FOR_MIDWAY && midway && midway < at ? midway : 1;
+    finding->growth.since_snapshot = (uint64_t)since;
+    finding->growth.at_snapshot = (uint64_t)at;
+    blame_sites(summary, finding, (struct measure){MEASURE_GROWTH, at, since});
+}
+
+/* The last sample of the first quarter that the heap never fell below again. */
+static const struct live_sample *start_of_growth(const GArray *samples, const GArray *floor) {
+    const struct live_sample *first = sample_at(samples, 0);
+    const uint64_t quarter =
+        (sample_at(samples, samples->len - 1)->progress - first->progress) / PARTS;
+    const struct live_sample *start = first;
+    for (guint index = 0; sample_at(samples, index)->progress - first->progress < quarter;
+         index++) {
+        if (sample_at(samples, index)->bytes == sample_at(floor, index)->bytes) {
+            start = sample_at(samples, index);
+        }
+    }
+    return start;
 }
 
 bool find_growing_heap(const struct summary *summary, struct finding *finding) {
@@ -177,19 +201,20 @@ bool find_growing_heap(const struct summary *summary, struct finding *finding) {
     struct history history =
         of_snapshots ? history_of_snapshots(summary) : history_of_collections(summary);
     g_autoptr(GArray) floor = history.floor;
-    const struct live_sample first = floor->len ? *sample_at(floor, 0) : (struct live_sample){0};
+    g_autoptr(GArray) samples = g_array_copy(floor);
     if (!keeps_growing(&history, summary)) {
         return false;
     }
-    const struct live_sample *last = sample_at(floor, floor->len - 1);
-    finding->growth = (struct growth_figures){.from_ns = first.time_ns,
-                                              .from_bytes = first.bytes,
+    const struct live_sample *first = start_of_growth(samples, floor);
+    const struct live_sample *last = sample_at(samples, samples->len - 1);
+    finding->growth = (struct growth_figures){.from_ns = first->time_ns,
+                                              .from_bytes = first->bytes,
                                               .to_ns = last->time_ns,
                                               .to_bytes = last->bytes,
                                               .samples = history.samples,
                                               .of_snapshots = of_snapshots,
                                               .of_size = !of_snapshots && costs->live_is_size};
-    finding->severity = (double)last->bytes - (double)first.bytes;
+    finding->severity = (double)last->bytes - (double)first->bytes;
     blame_growth(summary, finding);
-    return last->bytes > first.bytes;
+    return last->bytes > first->bytes;
 }

@@ -26,13 +26,13 @@ static void say_culprits(struct wording *wording, const struct finding *finding,
     g_autoptr(GString) list = g_string_new(NULL);
     for (uint32_t index = 0; index < finding->culprit_count; index++) {
         const struct culprit *culprit = &finding->culprits[index];
-        g_string_append_printf(list, "%s%s from %s", index ? "; " : "", unit(culprit->amount).text,
+        g_string_append_printf(list, "%s%s from %s", index ? ", " : "", unit(culprit->amount).text,
                                culprit->name);
         if (culprit->function) {
             g_string_append_printf(list, " (%s)", culprit->function);
         }
     }
-    say(wording, "%s, of %s: %s.", lead, unit(finding->culprits_whole).text, list->str);
+    say(wording, "%s: %s, with %s.", lead, unit(finding->culprits_whole).text, list->str);
 }
 
 /* Returns a new sentence on how to see more of the sites. */
@@ -115,7 +115,7 @@ static void word_growing_heap(struct wording *wording, const struct finding *fin
     const struct growth_figures *growth = &finding->growth;
     wording->title =
         g_strdup(growth->of_size ? "The heap keeps growing" : "The live heap keeps growing");
-    say(wording, "It rose from %s at %s to %s at %s, over %s %s, and did not level off.",
+    say(wording, "It rose from %s at %s to %s at %s, and %s %s show no levelling off.",
         units_bytes(growth->from_bytes).text, units_moment(growth->from_ns).text,
         units_bytes(growth->to_bytes).text, units_moment(growth->to_ns).text,
         units_count(growth->samples).text, growth->of_snapshots ? "snapshots" : "full collections");
@@ -136,7 +136,7 @@ static void word_explicit_collections(struct wording *wording, const struct find
     say(wording, "The program called the collector %s times.",
         units_count(finding->cost.count).text);
     say_cost(wording, &finding->cost, "Those calls");
-    say_culprits(wording, finding, "Their time", units_duration);
+    say_culprits(wording, finding, "Time in explicit phases", units_duration);
     wording->next_step = g_strdup("Remove the calls, or make them rarer, and let the collector "
                                   "choose its moments. Libraries may make them too.");
 }
