@@ -99,7 +99,7 @@ def test_a_dominant_phase(boehm, tickmark, trace):
 
 
 @preloads
-def test_nothing_is_promoted_without_generations(boehm, tickmark, trace):
+def test_without_generations_there_is_no_promotion(boehm, tickmark, trace):
     report, result = boehm("healthy", "--heap")
     assert report["survived_bytes"] > 0 and "Survived" in result.stderr
     assert "promoted" not in result.stderr + json.dumps(report)

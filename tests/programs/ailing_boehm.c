@@ -1,4 +1,5 @@
 /* An unmodified user of libgc. Each scenario but the first is named after what it does wrong. */
+#define TMK_LEVEL 0
 #include "scenario.h"
 
 #include <gc.h>

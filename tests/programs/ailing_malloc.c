@@ -1,4 +1,5 @@
 /* An unmodified user of malloc. */
+#define TMK_LEVEL 0
 #include "scenario.h"
 
 enum { ROUNDS = 300, BLOCKS = 100, BLOCK_BYTES = 1000 };
