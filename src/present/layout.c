@@ -117,13 +117,39 @@ static void append_cell(GString *line, const char *text, int column_width, char 
                            padding - before, "");
 }
 
+/* The first column's names that, once shortened, would read like another. */
+static GHashTable *find_lookalikes(const struct table *table) {
+    GHashTable *lookalikes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t index = 0; *table->alignments == 'l' && index < table->rows->len; index++) {
+        char *name = g_array_index(table->rows, struct row, index).cells[0];
+        GString *cell = g_string_new(NULL);
+        append_cell(cell, name, table->widths[0], 'l');
+        char *other = g_hash_table_lookup(shown, cell->str);
+        if (other && !g_str_equal(other, name)) {
+            g_hash_table_add(lookalikes, other);
+            g_hash_table_add(lookalikes, name);
+        }
+        g_hash_table_insert(shown, g_string_free(cell, false), name);
+    }
+    return lookalikes;
+}
+
 void table_finish(struct table *table, FILE *out) {
     narrow_names(table);
+    g_autoptr(GHashTable) lookalikes = find_lookalikes(table);
     for (uint32_t index = 0; index < table->rows->len; index++) {
         const struct row *row = &g_array_index(table->rows, struct row, index);
         g_autoptr(GString) line = g_string_new(NULL);
+        const bool apart = g_hash_table_contains(lookalikes, row->cells[0]);
+        if (apart) {
+            append_cell(line, row->cells[0], LAYOUT_WIDTH - GUTTER, 'l');
+            fprintf(out, "%s\n", g_strchomp(line->str));
+            g_string_truncate(line, 0);
+        }
         for (size_t column = 0; column < table->column_count; column++) {
-            append_cell(line, row->cells[column], table->widths[column], table->alignments[column]);
+            append_cell(line, apart && !column ? "" : row->cells[column], table->widths[column],
+                        table->alignments[column]);
         }
         fprintf(out, "%s\n", g_strchomp(line->str));
         for (size_t each = 0; each < REMARK_LIMIT && row->remarks[each]; each++) {
