@@ -21,8 +21,7 @@ struct table {
     GArray *rows;
 };
 
-/* The end of the longest start of `text` that fits `limit` columns. Also gives its width. */
-static const char *fit(const char *text, int limit, int *width) {
+const char *layout_fit(const char *text, int limit, int *width) {
     for (*width = 0; *text; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
         int columns = g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
@@ -43,7 +42,7 @@ void layout_paragraph(FILE *out, int first_indent, int indent, const char *forma
     int margin = first_indent;
     for (const char *line = text; *line; margin = indent) {
         int width = 0;
-        const char *end = fit(line, LAYOUT_WIDTH - margin, &width);
+        const char *end = layout_fit(line, LAYOUT_WIDTH - margin, &width);
         const char *space = *end ? memrchr(line, ' ', (size_t)(end - line) + 1) : NULL;
         end = space ? space : end;
         fprintf(out, "%*s%.*s\n", margin, "", (int)(end - line), line);
@@ -76,7 +75,7 @@ void table_add(struct table *table, const char *const *cells) {
     for (size_t column = 0; column < table->column_count; column++) {
         int width = 0;
         row.cells[column] = escape_string(cells[column], ESCAPE_BARE);
-        fit(row.cells[column], LAYOUT_WIDTH + 2, &width);
+        layout_fit(row.cells[column], LAYOUT_WIDTH + 2, &width);
         table->widths[column] = MAX(table->widths[column], width);
     }
     g_array_append_val(table->rows, row);
@@ -108,9 +107,9 @@ static void narrow_names(struct table *table) {
 
 static void append_cell(GString *line, const char *text, int column_width, char alignment) {
     int width = 0;
-    const char *end = fit(text, column_width, &width);
+    const char *end = layout_fit(text, column_width, &width);
     const char *mark = *end ? ELLIPSIS : "";
-    end = fit(text, column_width - (int)strlen(mark), &width);
+    end = layout_fit(text, column_width - (int)strlen(mark), &width);
     int padding = column_width - width - (int)strlen(mark);
     int before = alignment == 'r' ? padding : 0;
     g_string_append_printf(line, "%*s%.*s%s%*s", GUTTER + before, "", (int)(end - text), text, mark,

@@ -6,6 +6,10 @@
 
 enum { LAYOUT_WIDTH = 80 };
 
+/* The end of the longest start of `text`, which is valid UTF-8, that fits `limit` columns. Also
+   gives its width. */
+const char *layout_fit(const char *text, int limit, int *width);
+
 /* Wraps at spaces. The first line is indented by `first_indent`, and the others by `indent`. */
 void layout_paragraph(FILE *out, int first_indent, int indent, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
