@@ -8,7 +8,7 @@ static const struct collection_cost *cost_of(const struct summary *summary,
     return &summary->collections.costs.by_sort[sort];
 }
 
-/* For a runtime that records no collections, but gives the requested ones phases of their own. */
+/* For a runtime that marks the requested collections by phases, and not by their reasons. */
 static struct collection_cost explicit_phases(const struct phases *phases,
                                               const struct phase_node **longest) {
     struct collection_cost cost = {0};
@@ -56,7 +56,7 @@ static uint64_t bytes_in_gauge(const struct summary *summary, const char *name) 
     return known ? (uint64_t)MIN(row->sum, (long double)INT64_MAX) : 0;
 }
 
-/* For a runtime that records no collections, but samples what each young one did. */
+/* For a runtime whose collections have no sizes, but which samples what each young one did. */
 static struct collection_cost young_by_gauges(const struct summary *summary) {
     const struct phase_row *row = g_hash_table_lookup(summary->phases.by_name.by_name, "minor");
     if (!row) {
@@ -69,8 +69,9 @@ static struct collection_cost young_by_gauges(const struct summary *summary) {
 
 bool find_high_survival(const struct summary *summary, struct finding *finding) {
     const struct collections *collections = &summary->collections;
-    const struct collection_cost cost =
-        collections->count ? *cost_of(summary, SORT_YOUNG) : young_by_gauges(summary);
+    const struct collection_cost cost = cost_of(summary, SORT_YOUNG)->count
+                                            ? *cost_of(summary, SORT_YOUNG)
+                                            : young_by_gauges(summary);
     const uint64_t kept = young_survivors(&cost);
     const bool has_older = !cost.second_best || collections->costs.oldest_generation > 0;
     /* Survivors that stay are the program's data. Only those that die later were moved in vain. */
