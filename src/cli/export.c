@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/export_metrics.h"
 #include "cli/export_profile.h"
 #include "cli/export_timeline.h"
 
@@ -23,6 +24,8 @@ static const struct format {
     {"ctf", export_ctf, ONE_TRACE, "the same as a folder, for babeltrace2"},
     {"pprof", export_pprof, PROFILES, "heap profiles and call counts, for pprof"},
     {"folded", export_folded, PROFILES, "the same as stacks, for flame graphs"},
+    {"openmetrics", export_openmetrics, METRICS, "pause histograms, heap figures and counters"},
+    {"prometheus", export_prometheus, METRICS, "the same in the format of node_exporter's files"},
     {0},
 };
 
@@ -51,7 +54,8 @@ static void print_usage(void) {
           "Examples:\n"
           "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
           "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
-          "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n",
+          "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n"
+          "  tickmark export gc.tmk --to prometheus -o gc.prom --every 15s --label app=shop\n",
           stdout);
 }
 
