@@ -47,6 +47,7 @@ demo: packages-demo all
 	@echo "For more: $(tickmark) report build/demo.tmk --json, or $(tickmark) dump build/demo.tmk"
 
 test: packages-test
+	scripts/fetch-prometheus
 	$(call build_tests,default)
 	$(call unit_tests,default)
 	$(call pytest,default)

@@ -1,9 +1,9 @@
 // Live bytes over time, stacked by site or type. Choosing a band splits it by caller.
 import { areaOf, chart, timeAxis, valueAxis } from "#chart.js";
-import { placeLabel } from "#chosen.js";
 import { maxOf, sumOf } from "#data.js";
 import { box, button, card, choice, element, fill, hint, swatch } from "#dom.js";
-import { figuresOf, groupAt } from "#forest.js";
+import { groupAt } from "#forest.js";
+import { placeLabel, shortened } from "#labels.js";
 import { table } from "#table.js";
 import { FILLS, OTHER_FILL, colour } from "#theme.js";
 import { bytes, count, moment, percent } from "#units.js";
@@ -19,13 +19,13 @@ import { bytes, count, moment, percent } from "#units.js";
 /**
  * The largest, from the bottom up, and then one band of the others.
  * @param {Level} level
- * @param {Map<number, number>[]} figures by moment
+ * @param {Float64Array[]} figures by moment and leaf
  * @returns {(Band & {below: Level})[]}
  */
 function bandsOf({ items, depth }, figures) {
   /** @param {Item[]} some */
   const valuesOf = (some) =>
-    figures.map((byLeaf) => some.reduce((sum, { leaf }) => sum + (byLeaf.get(leaf) ?? 0), 0));
+    figures.map((byLeaf) => some.reduce((sum, { leaf }) => sum + byLeaf[leaf], 0));
   const groups = [...groupAt(items, depth)];
   groups.push([{ name: "(no caller)" }, items.filter(({ path }) => path.length <= depth)]);
   const all = groups
@@ -100,9 +100,9 @@ function bandAt(times, bands, time, height) {
  * @param {import("#heap.js").Moments} moments
  */
 export function bandsCard(forest, moments) {
-  const figures = moments.all.map(({ cells }) => figuresOf(cells));
+  const { figures } = moments;
   const times = moments.all.map((each) => each.time_ns ?? 0);
-  const leaves = [...new Set(figures.flatMap((byLeaf) => [...byLeaf.keys()]))];
+  const leaves = [...forest.leaves.keys()].filter((leaf) => figures.some((byLeaf) => byLeaf[leaf]));
   /** @param {string} by */
   const topLevel = (by) => ({
     title: by === "By site" ? "All sites" : "All types",
@@ -182,7 +182,7 @@ export function bandsCard(forest, moments) {
     levels = path;
     bands = bandsOf(levels[levels.length - 1], figures);
     const steps = levels.map(({ title }, at) =>
-      button(title, () => show(levels.slice(0, at + 1)), { class: "plain" }),
+      button(shortened(title), () => show(levels.slice(0, at + 1)), { class: "plain" }),
     );
     fill(trail, ...steps);
     showKey();

@@ -36,7 +36,8 @@ export const axis = (own) => ({
 
 export const timeAxis = () =>
   axis({
-    size: 26,
+    size: 28,
+    gap: 9,
     space: 105,
     incrs: Array.from({ length: 60 }, (_, n) => [1, 2, 5][n % 3] * 10 ** Math.floor(n / 3)),
     values: (_plot, times, _axis, _space, step) => timeTicks(times, step),

@@ -1,7 +1,8 @@
 // The panel that explains the chosen pause or window.
 import { data, nameAt, report, rowsOf, sumOf } from "#data.js";
-import { box, button, element, facts, fill, hint, ifKnown, swatch } from "#dom.js";
-import { fillOfPhase, gauges, nodeAt, pauses, threads } from "#run.js";
+import { box, button, element, facts, fill, hint, ifKnown } from "#dom.js";
+import { phaseLabel, placeLabel } from "#labels.js";
+import { gauges, nodeAt, pauses, threads } from "#run.js";
 import { table } from "#table.js";
 import { bytes, count, counted, duration, formats, moment, percent } from "#units.js";
 import { choose, on, reveal, stepPause, view, zoomToChosen } from "#view.js";
@@ -14,18 +15,6 @@ import { choose, on, reveal, stepPause, view, zoomToChosen } from "#view.js";
 
 /** @param {string} text */
 const heading = (text) => element("h4", {}, text);
-
-/**
- * @param {string} name
- * @param {number} depth
- */
-export const phaseLabel = (name, depth) =>
-  element(
-    "span",
-    { class: "phase", style: `padding-left:${Math.min(depth, 12)}em` },
-    swatch(fillOfPhase(name)),
-    name,
-  );
 
 /**
  * Adds up spans by their place in the tree of phases, and lists that depth first.
@@ -81,13 +70,6 @@ const survivorsTable = (sites) => {
   );
 };
 
-/**
- * @param {string} name
- * @param {string | undefined} detail
- */
-export const placeLabel = (name, detail) =>
-  element("span", {}, name, detail !== name && detail && element("small", {}, ` ${detail}`));
-
 /** @param {number[]} readings */
 function readingsTable(readings) {
   const rows = rowsOf(readings, 4).map(([index, samples, sum, last]) => {
@@ -113,7 +95,7 @@ const listedAs = (pause) => report.pauses?.longest?.find((listed) => isListed(pa
  * @param {Pause} pause
  * @param {LongPause} listed
  */
-export const isListed = (pause, listed) =>
+const isListed = (pause, listed) =>
   pause.begin === listed.time_ns &&
   pause.length === listed.duration_ns &&
   threads[pause.thread].id === listed.thread;

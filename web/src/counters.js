@@ -1,7 +1,7 @@
 // Counters, histograms, allocation classes, gauges and events.
-import { placeLabel } from "#chosen.js";
 import { data, maxOf, report, sumOf } from "#data.js";
 import { box, card, element, hint, section } from "#dom.js";
+import { placeLabel } from "#labels.js";
 import { gauges, runEnd } from "#run.js";
 import { table } from "#table.js";
 import { bytes, count, counted, formats, percent } from "#units.js";
@@ -122,7 +122,11 @@ const codeCard = () =>
     "Code objects",
     table(code, [
       { title: "Function", value: (row) => row.function },
-      { title: "Location", value: (row) => (row.location === row.function ? null : row.location) },
+      {
+        title: "Location",
+        value: (row) => (row.location === row.function ? null : row.location),
+        show: (row) => placeLabel(row.location),
+      },
       { title: "Entries", value: (row) => row.entries, bar: true },
       { title: "Allocated", value: (row) => row.allocated_bytes, format: bytes },
       { title: "Its instances", value: (row) => row.instance_bytes, format: bytes },

@@ -2,6 +2,7 @@
 import { sumOf } from "#data.js";
 import { box, element, fill } from "#dom.js";
 import { groupAt } from "#forest.js";
+import { shortened } from "#labels.js";
 import { FILLS } from "#theme.js";
 import { addTooltip } from "#tooltip.js";
 import { percent } from "#units.js";
@@ -20,6 +21,7 @@ import { percent } from "#units.js";
 
 const ROW = 20;
 const NARROWEST = 0.002;
+const LEGIBLE = 0.02;
 const FRAME_LIMIT = 4000;
 
 /**
@@ -155,14 +157,14 @@ export class Flame {
           `left:${100 * left}%;width:${100 * width}%;top:${frame.depth * ROW}px;` +
           `--fill:${fillOf(frame.place)}`,
       },
-      width > 0.015 && name,
+      width > LEGIBLE && (frame.parent ? shortened(name) : name),
       width > 0.1 && element("small", {}, ` ${this.format(frame.total)}`),
     );
     this.drawn.set(made, frame);
     return made;
   }
 
-  /** Level by level, so that the limit takes off the deepest frames. */
+  /** It ends at the first level with nothing wide enough to name, unless a search may need more. */
   draw() {
     this.drawn.clear();
     const made = [];
@@ -170,21 +172,23 @@ export class Flame {
       made.push(this.place(above, 0, 1));
     }
     const whole = this.zoomed.total || 1;
-    const pending = [{ frame: this.zoomed, left: 0 }];
-    let depth = 0;
-    for (const { frame, left } of pending) {
-      if (frame.depth > depth && pending.length > FRAME_LIMIT) break;
-      depth = frame.depth;
-      made.push(this.place(frame, left, frame === this.zoomed ? 1 : frame.total / whole));
-      let next = left;
-      for (const child of childrenOf(frame).filter(({ total }) => total / whole >= NARROWEST)) {
-        pending.push({ frame: child, left: next });
-        next += child.total / whole;
-      }
+    let level = [{ frame: this.zoomed, left: 0, width: 1 }];
+    let depth = this.zoomed.depth;
+    for (let legible = true; level.length && legible && made.length < FRAME_LIMIT; depth++) {
+      made.push(...level.map(({ frame, left, width }) => this.place(frame, left, width)));
+      legible = this.query !== "" || level.some(({ width }) => width > LEGIBLE);
+      level = level.flatMap(({ frame, left }) =>
+        childrenOf(frame)
+          .filter(({ total }) => total / whole >= NARROWEST)
+          .map((child) => {
+            const width = child.total / whole;
+            return { frame: child, left: (left += width) - width, width };
+          }),
+      );
     }
     fill(this.canvas, ...made);
-    this.canvas.style.height = `${(depth + 1) * ROW}px`;
-    const cut = pending.length > FRAME_LIMIT ? "Zoom in to see deeper frames." : "";
+    this.canvas.style.height = `${depth * ROW}px`;
+    const cut = level.length ? "Zoom in to see deeper frames." : "";
     this.status.value = this.query ? `Matches: ${this.figureOf(this.matched())}` : cut;
   }
 

@@ -11,13 +11,13 @@ const SMALLER = { name: "(smaller sites)" };
 const UNTYPED = { name: "(no type)" };
 
 /**
+ * Adds cells to figures by leaf.
  * @param {Cells} cells
- * @returns {Map<number, number>} figures by leaf
+ * @param {Float64Array} figures
  */
-export function figuresOf(cells) {
-  const figures = new Map();
+export function addCells(cells, figures) {
   for (let index = 0, leaf = 0; index < cells.length; index += 2) {
-    figures.set((leaf += cells[index]), cells[index + 1]);
+    figures[(leaf += cells[index])] += cells[index + 1];
   }
   return figures;
 }
@@ -38,6 +38,11 @@ export class Forest {
       type: type === null ? undefined : this.places[type],
     }));
     this.hasTypes = this.leaves.some((leaf) => leaf.type);
+  }
+
+  /** @param {Cells | undefined} cells */
+  figuresOf(cells) {
+    return cells && addCells(cells, new Float64Array(this.leaves.length));
   }
 
   /**

@@ -3,7 +3,7 @@ import { bandsCard } from "#bands.js";
 import { data, report } from "#data.js";
 import { box, card, choice, element, hint, section, visible } from "#dom.js";
 import { Flame } from "#flame.js";
-import { Forest, figuresOf } from "#forest.js";
+import { Forest, addCells } from "#forest.js";
 import { bytes, count, moment } from "#units.js";
 
 /** The snapshots, the profile's own peak and end, and which of them is selected. */
@@ -11,11 +11,11 @@ export class Moments {
   /** @type {(() => void)[]} */
   listeners = [];
 
-  /** @param {Moment[]} all */
-  constructor(all) {
-    this.all = all.toSorted(
-      (a, b) => (a.time_ns ?? 0) - (b.time_ns ?? 0) || (a.number ?? 1e99) - (b.number ?? 1e99),
-    );
+  /** @param {Forest | undefined} forest */
+  constructor(forest) {
+    this.all = forest?.written.moments ?? [];
+    const running = new Float64Array(forest?.leaves.length ?? 0);
+    this.figures = this.all.map(({ changes }) => addCells(changes, running).slice());
     this.index = this.all.findIndex((each) => each.peak);
   }
 
@@ -63,20 +63,21 @@ export class Moments {
 function flameCard(heap, moments) {
   const calls = data.calls && new Forest(data.calls);
   const measures = [
-    { name: "Live", forest: heap, cells: () => moments.all[moments.index]?.cells },
-    { name: "Allocated", forest: heap, cells: () => heap?.written.allocated },
-    { name: "Survived", forest: heap, cells: () => heap?.written.survived },
-    { name: "Calls", forest: calls, cells: () => calls?.written.calls },
-  ].flatMap(({ name, forest, cells }) =>
-    forest?.written.has_stacks && cells()?.length ? { name, forest, cells } : [],
+    { name: "Live", forest: heap, figures: () => moments.figures[moments.index] },
+    { name: "Allocated", forest: heap, figures: () => heap?.figuresOf(heap.written.allocated) },
+    { name: "Survived", forest: heap, figures: () => heap?.figuresOf(heap.written.survived) },
+    { name: "Calls", forest: calls, figures: () => calls?.figuresOf(calls.written.calls) },
+  ].flatMap(({ name, forest, figures }) =>
+    forest?.written.has_stacks && figures()?.some(Boolean) ? { name, forest, figures } : [],
   );
   if (!measures.length) return false;
   const state = { measure: measures[0].name, direction: "Top-down", frames: "Functions" };
   const flame = new Flame();
 
   function update() {
-    const { name, forest, cells } = measures.find((n) => n.name === state.measure) ?? measures[0];
-    const items = [...figuresOf(cells() ?? [])].map(([leaf, figure]) => {
+    const { name, forest, figures } = measures.find((n) => n.name === state.measure) ?? measures[0];
+    const items = [...(figures() ?? [])].flatMap((figure, leaf) => {
+      if (!figure) return [];
       const path = forest.stack(leaf, state.frames === "Lines" ? "sites" : "functions");
       return { figure, path: state.direction === "Top-down" ? path.reverse() : path };
     });
@@ -121,15 +122,15 @@ function flameCard(heap, moments) {
 
 export function heapSection() {
   const forest = data.heap && new Forest(data.heap);
-  const moments = new Moments(data.heap?.moments ?? []);
+  const moments = new Moments(forest);
   const thinned =
     "The profile is thinned. The smallest sites have lost their callers or are put together, " +
-    "so a frame may be a little narrow. The totals are whole.";
+    "so a band or frame may be a little narrow. The totals are whole.";
   return section(
     forest ? "Heap" : "Calls",
-    (data.heap?.thinned || data.calls?.thinned) && element("p", { class: "notice" }, thinned),
     forest && report.estimated && hint("These figures are estimated from a sample."),
-    forest && moments.all.some(({ cells }) => cells.length) && bandsCard(forest, moments),
+    forest && moments.all.some(({ changes }) => changes.length) && bandsCard(forest, moments),
     flameCard(forest, moments),
+    (data.heap?.thinned || data.calls?.thinned) && hint(thinned),
   );
 }

@@ -30,7 +30,7 @@ function tiles() {
     ],
     ["Largest heap", ifKnown(report.max_heap_bytes, bytes), live && `at most ${live} live`],
     ["Most live", hasHeap ? undefined : live, "after a collection"],
-    ["Peak", ifKnown(report.peak_bytes, bytes), "live in the profile"],
+    ["Peak", ifKnown(report.peak_bytes, bytes), "live, in the heap profile"],
     ["Allocated", ifKnown(report.allocated_bytes, bytes), rate ?? blocks],
   ];
   const shown = all.flatMap(([name, figure, note]) =>

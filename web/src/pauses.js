@@ -1,8 +1,9 @@
 // How long the pauses were, how closely they came, and the collections.
 import { DECADES, axis, chart, line, linear, logarithmic, valueAxis } from "#chart.js";
-import { chosenOfListed, chosenPanel, phaseLabel } from "#chosen.js";
+import { chosenOfListed, chosenPanel } from "#chosen.js";
 import { data, report } from "#data.js";
 import { box, button, card, columns, facts, hint, ifKnown, section } from "#dom.js";
+import { phaseLabel } from "#labels.js";
 import { collections, pauses } from "#run.js";
 import { table } from "#table.js";
 import { bytes, count, duration, moment, percent, round } from "#units.js";
@@ -25,7 +26,7 @@ function percentileCard(all) {
       length,
       name: perMille ? `p${perMille / 10}` : "Shortest",
     }))
-    .filter(({ x }) => x < all.count)
+    .filter(({ x }) => x < all.count / 1.25)
     .concat({ x: all.count, length: longest, name: "Longest" });
   const { holder } = chart({
     label: "Pause length by percentile",
@@ -36,7 +37,8 @@ function percentileCard(all) {
       axes: [
         axis({
           label: "Percentile",
-          size: 26,
+          size: 28,
+          gap: 9,
           filter: DECADES.filter,
           splits: [1, 2, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8].filter(
             (x) => x <= Math.max(all.count, 2) && (x !== 2 || all.count < 1e4),
@@ -85,7 +87,8 @@ function utilisationCard(reported) {
         axis({
           ...DECADES,
           label: "Width of window",
-          size: 26,
+          size: 28,
+          gap: 9,
           values: (_plot, splits) => splits.map(round(duration)),
         }),
         axis({ size: 50, values: (_plot, splits) => splits.map(round(percent)) }),

@@ -56,15 +56,12 @@ export function table(given, candidates, { choose, shown = 10, fixed = false } =
 
   /** @param {Row} row */
   function line(row) {
-    const cells = columns.map(({ value, show, format = count, numeric, largest }) => {
+    const cells = columns.flatMap(({ value, show, format = count, numeric, largest }) => {
       const figure = value(row);
       const content = show ? show(row) : typeof figure === "number" ? format(figure) : figure;
       const cell = element("td", { class: numeric ? "number" : "text" }, content ?? "–");
-      if (largest) {
-        cell.classList.add("bar");
-        cell.style.setProperty("--share", `${(100 * Number(figure ?? 0)) / largest}%`);
-      }
-      return cell;
+      const style = `width:${(100 * Number(figure ?? 0)) / largest}%`;
+      return largest ? [cell, element("td", { class: "bar" }, element("i", { style }))] : [cell];
     });
     const made = element("tr", choose ? { tabindex: "0" } : {}, ...cells);
     made.addEventListener("click", () => choose?.(row));
@@ -93,6 +90,9 @@ export function table(given, candidates, { choose, shown = 10, fixed = false } =
     return head;
   });
   render(shown);
-  const top = element("thead", {}, element("tr", {}, ...heads));
+  const spanned = heads.flatMap((head, at) =>
+    columns[at].largest ? [head, element("th", {})] : head,
+  );
+  const top = element("thead", {}, element("tr", {}, ...spanned));
   return box("table", box("scroll", element("table", {}, top, body)), more);
 }

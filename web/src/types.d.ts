@@ -166,7 +166,7 @@ interface Moment {
   live_bytes: number;
   number?: number;
   peak?: boolean;
-  cells: Cells;
+  changes: Cells; // since the moment before
 }
 
 interface WrittenForest {

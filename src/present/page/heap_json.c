@@ -14,6 +14,7 @@ struct sheet {
     int64_t moment;
     GArray *rows;  /* of struct site_row */
     bool optional; /* a snapshot that may make way for others */
+    struct snapshot totals;
 };
 
 static void clear_sheet(void *sheet) { g_array_unref(((struct sheet *)sheet)->rows); }
@@ -21,9 +22,20 @@ static void clear_sheet(void *sheet) { g_array_unref(((struct sheet *)sheet)->ro
 static void add_measure(GArray *sheets, const struct heap *heap, struct measure measure,
                         const char *key) {
     if (measure_is_known(heap, measure)) {
-        const struct sheet sheet = {key, measure.at, measure_rows(heap, measure), false};
+        const struct sheet sheet = {key, measure.at, measure_rows(heap, measure), false, {0}};
         g_array_append_val(sheets, sheet);
     }
+}
+
+/* At one time, snapshots go in their order, and then come the profile's own peak and end. */
+static int earliest_first(const void *left_pointer, const void *right_pointer) {
+    const struct sheet *left = left_pointer;
+    const struct sheet *right = right_pointer;
+    if (left->totals.time_ns != right->totals.time_ns) {
+        return left->totals.time_ns < right->totals.time_ns ? -1 : 1;
+    }
+    const bool numbered = left->moment > 0 && right->moment > 0;
+    return (left->moment > right->moment) == numbered ? 1 : -1;
 }
 
 /* Of several traces, only the peak means anything. */
@@ -44,11 +56,16 @@ static GArray *gather_sheets(const struct heap *heap, const struct timeline_fold
     for (guint index = 0; lane && index < lane->grains->len; index++) {
         const struct grain *grain = lane_grain(lane, index);
         if (g_hash_table_add(added, GSIZE_TO_POINTER(grain->figure))) {
-            const struct sheet sheet = {NULL, (int64_t)grain->figure, g_array_ref(grain->owned),
-                                        true};
+            const struct sheet sheet = {
+                NULL, (int64_t)grain->figure, g_array_ref(grain->owned), true, {0}};
             g_array_append_val(sheets, sheet);
         }
     }
+    for (guint index = 0; index < sheets->len; index++) {
+        struct sheet *sheet = &g_array_index(sheets, struct sheet, index);
+        heap_moment(heap, sheet->moment, &sheet->totals);
+    }
+    g_array_sort(sheets, earliest_first);
     return sheets;
 }
 
@@ -125,40 +142,65 @@ static json_object *new_forest(const struct forest *forest, struct page_names *n
     return object;
 }
 
-/* Takes over `by_leaf`. */
-static json_object *new_cells(const struct forest *forest, uint64_t *by_leaf) {
+/* The leaves whose figures differ from those `before`, which may be NULL. */
+static json_object *new_cells(const struct forest *forest, const int64_t *by_leaf,
+                              const int64_t *before) {
     json_object *cells = json_object_new_array();
-    for (guint leaf = 0, before = 0; leaf < forest->leaves->len; leaf++) {
-        if (by_leaf[leaf]) {
-            APPEND(cells, leaf - before, by_leaf[leaf]);
-            before = leaf;
+    for (guint leaf = 0, previous = 0; leaf < forest->leaves->len; leaf++) {
+        const int64_t change = by_leaf[leaf] - (before ? before[leaf] : 0);
+        if (change) {
+            APPEND(cells, leaf - previous);
+            json_object_array_add(cells, json_object_new_int64(change));
+            previous = leaf;
         }
     }
-    g_free(by_leaf);
     return cells;
 }
 
-static uint64_t *sum_by_leaf(const struct forest *forest, const GArray *rows,
-                             const uint32_t *load_of_site) {
-    uint64_t *by_leaf = g_new0(uint64_t, forest->leaves->len + 1);
+static int64_t *sum_by_leaf(const struct forest *forest, const GArray *rows,
+                            const uint32_t *load_of_site) {
+    int64_t *by_leaf = g_new0(int64_t, forest->leaves->len);
     for (guint index = 0; index < rows->len; index++) {
         const struct site_row *row = &g_array_index(rows, struct site_row, index);
-        uint64_t *sum = &by_leaf[forest->leaf_of_load[load_of_site[row->site]]];
-        *sum = saturating_add(*sum, row->bytes);
+        int64_t *sum = &by_leaf[forest->leaf_of_load[load_of_site[row->site]]];
+        *sum = signed_add(*sum, weight_of(row->bytes, 0).first);
     }
     return by_leaf;
 }
 
-static void write_moment(const struct heap *heap, int64_t moment, json_object *cells,
+static void write_moment(const struct heap *heap, const struct sheet *sheet, json_object *cells,
                          json_object *list) {
-    struct snapshot snapshot;
-    heap_moment(heap, moment, &snapshot);
     json_object *object = append_object(list);
-    put_snapshot(object, &snapshot);
-    put_unless_zero(object, "number", (uint64_t)MAX(moment, 0));
+    put_snapshot(object, &sheet->totals);
+    put_unless_zero(object, "number", (uint64_t)MAX(sheet->moment, 0));
     put(object, "peak",
-        moment == heap_resolve(heap, MOMENT_PEAK) ? json_object_new_boolean(true) : NULL);
-    json_object_object_add(object, "cells", cells);
+        sheet->moment == heap_resolve(heap, MOMENT_PEAK) ? json_object_new_boolean(true) : NULL);
+    json_object_object_add(object, "changes", cells);
+}
+
+/* Writes one in `stride` of the optional snapshots. Returns false if that was still too many. */
+static bool put_sheets(json_object *object, const struct heap *heap, const struct forest *forest,
+                       const GArray *sheets, const uint32_t *load_of_site, guint stride) {
+    json_object *moments = put_list(object, "moments");
+    g_autofree int64_t *before = NULL;
+    size_t cell_count = 0;
+    for (guint index = 0; index < sheets->len && cell_count <= CELL_LIMIT; index++) {
+        const struct sheet *sheet = &g_array_index(sheets, struct sheet, index);
+        if (sheet->optional && (index + 1) % stride) {
+            continue;
+        }
+        g_autofree int64_t *by_leaf = sum_by_leaf(forest, sheet->rows, load_of_site);
+        json_object *cells = new_cells(forest, by_leaf, sheet->key ? NULL : before);
+        cell_count += sheet->optional ? json_object_array_length(cells) / 2 : 0;
+        if (sheet->key) {
+            put(object, sheet->key, cells);
+        } else {
+            write_moment(heap, sheet, cells, moments);
+            g_free(before);
+            before = g_steal_pointer(&by_leaf);
+        }
+    }
+    return cell_count <= CELL_LIMIT;
 }
 
 json_object *new_page_heap(const struct heap *heap, const struct timeline_fold *timeline,
@@ -173,22 +215,9 @@ json_object *new_page_heap(const struct heap *heap, const struct timeline_fold *
     forest_init(&forest, heap->profile, loads, false);
     json_object *object = new_forest(&forest, names);
     put_figure(object, "snapshot_count", heap->snapshots->len);
-    json_object *moments = put_list(object, "moments");
-    uint64_t cell_count = 0;
-    for (guint index = 0; index < sheets->len; index++) {
-        cell_count += MIN(g_array_index(sheets, struct sheet, index).rows->len, forest.leaves->len);
-    }
-    for (guint index = 0; index < sheets->len; index++) {
-        const struct sheet *sheet = &g_array_index(sheets, struct sheet, index);
-        if (sheet->optional && index % (cell_count / CELL_LIMIT + 1)) {
-            continue;
-        }
-        json_object *cells = new_cells(&forest, sum_by_leaf(&forest, sheet->rows, load_of_site));
-        if (sheet->key) {
-            put(object, sheet->key, cells);
-        } else {
-            write_moment(heap, sheet->moment, cells, moments);
-        }
+    guint stride = 1;
+    while (!put_sheets(object, heap, &forest, sheets, load_of_site, stride)) {
+        stride *= 2;
     }
     forest_clear(&forest);
     return object;
@@ -203,13 +232,12 @@ json_object *new_page_calls(const struct heap *heap, struct page_names *names) {
     struct forest forest;
     forest_init(&forest, heap->profile, loads, true);
     json_object *object = new_forest(&forest, names);
-    uint64_t *by_leaf = g_new0(uint64_t, forest.leaves->len + 1);
+    g_autofree int64_t *by_leaf = g_new0(int64_t, forest.leaves->len);
     for (guint index = 0; index < loads->len; index++) {
-        uint64_t *sum = &by_leaf[forest.leaf_of_load[index]];
-        *sum =
-            saturating_add(*sum, (uint64_t)g_array_index(loads, struct load, index).weight.first);
+        int64_t *sum = &by_leaf[forest.leaf_of_load[index]];
+        *sum = signed_add(*sum, g_array_index(loads, struct load, index).weight.first);
     }
-    put(object, "calls", new_cells(&forest, by_leaf));
+    put(object, "calls", new_cells(&forest, by_leaf, NULL));
     forest_clear(&forest);
     return object;
 }
