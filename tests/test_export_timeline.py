@@ -10,6 +10,7 @@ from consumers import check_timeline, event_counts, export, load_timeline, slice
 from ocaml_files import USER_BEGIN, USER_END, USER_INT, rings
 from scenarios import run
 from test_damage import RECORDS, chunks_of
+from test_ocaml_events import START, STOP, collection
 
 FORMATS = pytest.mark.parametrize("to", ["perfetto", "chrome", "ctf"])
 
@@ -83,8 +84,8 @@ def test_fields_of_each_type(awkward):
     assert (labelled["pool_label_2"], labelled["colour"]) == ("nurs\ufffdry", 7)
     assert "text" not in labelled and "pool_label_2" not in last
     assert last["text"].strip("x") == "…" and math.isinf(float(last["real"]))
-    for collection in slices_of(timeline, "tickmark", "collection"):
-        assert list(collection.arguments.values()) == [100]
+    for each in slices_of(timeline, "tickmark", "collection"):
+        assert list(each.arguments.values()) == [100]
 
 
 def test_fields_named_after_keywords(awkward):
@@ -151,6 +152,13 @@ def test_a_flight_recording(build, record, tickmark):
     timeline = load_timeline(tickmark, trace.parent, "ctf", trace)
     check_timeline(timeline, tickmark.report(trace))
     assert slices_of(timeline, "event", "note")[0].arguments["place_label"] == "nursery"
+
+
+def test_one_name_as_a_phase_and_as_an_event(tickmark, trace):
+    trace.write_bytes(rings([START, *collection(10_000), *STOP]))
+    timeline = load_timeline(tickmark, trace.parent, "ctf", trace)
+    check_timeline(timeline, tickmark.report(trace))
+    assert event_counts(timeline)["stw_leader"] == 1
 
 
 def test_names_cannot_steer_the_terminal_that_babeltrace_prints_on(tickmark, trace):

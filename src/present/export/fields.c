@@ -11,10 +11,18 @@ static const struct term *new_key(struct terms *terms, GHashTable *taken, const 
 }
 
 struct field_keys *field_keys_new(struct terms *terms, const struct record_type *type) {
+    static const enum form forms[FIELD_ROWS + 1] = {[FIELD_SIGNED] = FORM_SIGNED,
+                                                    [FIELD_REAL] = FORM_REAL,
+                                                    [FIELD_BOOLEAN] = FORM_BOOLEAN,
+                                                    [FIELD_ADDRESS] = FORM_ADDRESS};
     struct field_keys *keys = g_new0(struct field_keys, type->field_count);
     g_autoptr(GHashTable) taken = string_set_new();
     for (uint32_t index = 0; index < type->field_count; index++) {
-        keys[index].value = new_key(terms, taken, type->fields[index].name, "");
+        const struct field *field = &type->fields[index];
+        keys[index].value = new_key(terms, taken, field->name, "");
+        keys[index].form = forms[field->type];
+        keys[index].always_number =
+            field->type != FIELD_TEXT && field->type != FIELD_CHOICE && field->type != FIELD_ROWS;
     }
     for (uint32_t index = 0; index < type->field_count; index++) {
         if (type->fields[index].type == FIELD_ADDRESS) {
@@ -62,12 +70,32 @@ static struct argument *add_text(struct fields *fields, struct instant *instant,
     return argument + 1;
 }
 
+__attribute__((noinline)) static struct argument *
+add_field(struct fields *fields, struct instant *instant, struct argument *next,
+          const struct record *record, uint32_t index, const struct field_keys *keys) {
+    const bool may_lack_figures = record->role == ROLE_COLLECTION || record->role == ROLE_SNAPSHOT;
+    const struct field *field = &record->type->fields[index];
+    const union value value = record->values[index];
+    if (field->type == FIELD_TEXT) {
+        return add_text(fields, instant, next, keys->value, value.text);
+    }
+    if (field->type == FIELD_CHOICE && value.number < field->choices->len) {
+        const char *word = field->choices->pdata[value.number];
+        return add_text(fields, instant, next, keys->value,
+                        &(struct text){word, (uint32_t)strlen(word), false});
+    }
+    if (field->type == FIELD_ROWS || (may_lack_figures && value.number == FIGURE_UNKNOWN)) {
+        return next;
+    }
+    *next++ = (struct argument){keys->value, keys->form, .number = value.number};
+    return keys->label && fields->any_labels && record->role != ROLE_LABEL
+               ? add_text(fields, instant, next, keys->label,
+                          labels_find(fields->labels, value.number))
+               : next;
+}
+
 void fields_convert(struct fields *fields, const struct record *record,
                     const struct field_keys *keys, struct instant *instant) {
-    static const enum form forms[FIELD_ROWS + 1] = {[FIELD_SIGNED] = FORM_SIGNED,
-                                                    [FIELD_REAL] = FORM_REAL,
-                                                    [FIELD_BOOLEAN] = FORM_BOOLEAN,
-                                                    [FIELD_ADDRESS] = FORM_ADDRESS};
     const uint32_t count = record->type->field_count;
     if (G_UNLIKELY(fields->arguments->len <= 2 * count)) {
         g_array_set_size(fields->arguments, 2 * count + 1);
@@ -75,27 +103,15 @@ void fields_convert(struct fields *fields, const struct record *record,
     if (G_UNLIKELY(fields->repaired->len)) {
         g_ptr_array_set_size(fields->repaired, 0);
     }
-    const bool may_lack_figures = record->role == ROLE_COLLECTION || record->role == ROLE_SNAPSHOT;
-    const bool labelled = fields->any_labels && record->role != ROLE_LABEL;
+    const bool plain = record->role == ROLE_EVENT && !fields->any_labels;
+    const union value *values = record->values;
     struct argument *first = &g_array_index(fields->arguments, struct argument, 0);
     struct argument *next = first;
-    for (uint32_t index = 0; index < count; index++) {
-        const struct field *field = &record->type->fields[index];
-        const union value value = record->values[index];
-        const struct term *key = keys[index].value;
-        if (field->type == FIELD_TEXT) {
-            next = add_text(fields, instant, next, key, value.text);
-        } else if (field->type == FIELD_CHOICE && value.number < field->choices->len) {
-            const char *word = field->choices->pdata[value.number];
-            next = add_text(fields, instant, next, key,
-                            &(struct text){word, (uint32_t)strlen(word), false});
-        } else if (field->type != FIELD_ROWS &&
-                   !(may_lack_figures && value.number == FIGURE_UNKNOWN)) {
-            *next++ = (struct argument){key, forms[field->type], .number = value.number};
-        }
-        if (labelled && keys[index].label) {
-            next = add_text(fields, instant, next, keys[index].label,
-                            labels_find(fields->labels, value.number));
+    for (uint32_t index = 0; index < count; index++, keys++) {
+        if (plain && keys->always_number) {
+            *next++ = (struct argument){keys->value, keys->form, .number = values[index].number};
+        } else {
+            next = add_field(fields, instant, next, record, index, keys);
         }
     }
     instant->arguments = first;

@@ -6,6 +6,8 @@
 struct field_keys {
     const struct term *value;
     const struct term *label; /* of an address */
+    enum form form;           /* of a number */
+    bool always_number;
 };
 
 /* Returns a new array, with an element for each field. */

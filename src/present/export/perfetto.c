@@ -131,7 +131,8 @@ G_ALWAYS_INLINE static inline struct event open_event(struct track_writer *write
     return (struct event){packet, contents, out};
 }
 
-static inline void close_event(struct track_writer *writer, struct event event, char *end) {
+G_ALWAYS_INLINE static inline void close_event(struct track_writer *writer, struct event event,
+                                               char *end) {
     buffer_commit(&writer->buffer,
                   protobuf_close(event.packet, protobuf_close(event.contents, end)));
 }

@@ -22,6 +22,11 @@ G_ALWAYS_INLINE static inline char *protobuf_varint(char *out, uint64_t value) {
         *out = (char)value;
         return out + 1;
     }
+    if (value < 0x4000) {
+        out[0] = (char)(value | 0x80);
+        out[1] = (char)(value >> 7);
+        return out + 2;
+    }
     uint64_t spread = (value & 0xfffffff) | (value & UINT64_C(0xfffffff0000000)) << 4;
     spread = (spread & UINT64_C(0x00003fff00003fff)) | (spread & UINT64_C(0x0fffc0000fffc000)) << 2;
     spread = (spread & UINT64_C(0x007f007f007f007f)) | (spread & UINT64_C(0x3f803f803f803f80)) << 1;
@@ -31,8 +36,9 @@ G_ALWAYS_INLINE static inline char *protobuf_varint(char *out, uint64_t value) {
         out[1] = 1;
         return out + 1 + (value >> 63);
     }
-    const unsigned last = (63 - (unsigned)__builtin_clzll(spread)) / 8;
-    protobuf_eight_bytes(out, spread | (more & ((UINT64_C(1) << 8 * last) - 1)));
+    /* Taken from the value, so that what comes next need not wait for the spreading. */
+    const unsigned last = (63 - (unsigned)__builtin_clzll(value)) * 37 >> 8; /* divides by 7 */
+    protobuf_eight_bytes(out, spread | more >> (64 - 8 * last));
     return out + last + 1;
 }
 

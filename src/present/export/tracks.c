@@ -11,7 +11,7 @@ enum { FIRST_STAND_IN = 10000000 }; /* above every thread id that Linux gives */
 
 struct type_state {
     const struct term *name;
-    const struct term *category;
+    const struct term *categories[ROLE_RECORDING + 1]; /* a type may have several roles */
     struct field_keys *keys;
     GArray *free_lanes; /* of uint32_t, for a concurrent phase */
     uint64_t *bins;     /* of a counter */
@@ -100,12 +100,9 @@ static char *category_of(const struct record_type *type, enum role role) {
     }
 }
 
-static struct type_state *add_type(struct tracks *tracks, const struct record_type *type,
-                                   enum role role) {
-    g_autofree char *category = category_of(type, role);
+static struct type_state *add_type(struct tracks *tracks, const struct record_type *type) {
     struct type_state *state = g_new0(struct type_state, 1);
     state->name = terms_find(&tracks->terms, type->name);
-    state->category = terms_find(&tracks->terms, category);
     state->keys = field_keys_new(&tracks->terms, type);
     state->bins = g_new0(uint64_t, type->summed_bins);
     if (type->phase == PHASE_CONCURRENT) {
@@ -114,10 +111,18 @@ static struct type_state *add_type(struct tracks *tracks, const struct record_ty
     return set_element(tracks->types, type->index, state);
 }
 
+static struct type_state *add_role(struct tracks *tracks, struct type_state *state,
+                                   const struct record_type *type, enum role role) {
+    g_autofree char *category = category_of(type, role);
+    state = state ? state : add_type(tracks, type);
+    state->categories[role] = terms_find(&tracks->terms, category);
+    return state;
+}
+
 static inline struct type_state *type_of(struct tracks *tracks, const struct record_type *type,
                                          enum role role) {
     struct type_state *state = element_or_null(tracks->types, type->index);
-    return state ? state : add_type(tracks, type, role);
+    return state && state->categories[role] ? state : add_role(tracks, state, type, role);
 }
 
 static void free_thread(void *element) {
@@ -200,7 +205,7 @@ static void end_span(void *context, const struct span *span) {
     struct tracks *tracks = context;
     const struct type_state *type = type_of(tracks, span->type, ROLE_BEGIN);
     struct thread_state *thread = thread_of(tracks, span->thread);
-    const struct track_slice slice = {{type->name, type->category, &thread->shown},
+    const struct track_slice slice = {{type->name, type->categories[ROLE_BEGIN], &thread->shown},
                                       span->begin_ns,
                                       span->end_ns,
                                       type->free_lanes ? span->tag : 0};
@@ -230,7 +235,8 @@ static void end_span(void *context, const struct span *span) {
 
 static inline struct heading heading_of(struct tracks *tracks, const struct type_state *type,
                                         const struct record *record) {
-    return (struct heading){type->name, type->category, &thread_of(tracks, record->thread)->shown};
+    return (struct heading){type->name, type->categories[record->role],
+                            &thread_of(tracks, record->thread)->shown};
 }
 
 static inline void add_instant(struct tracks *tracks, const struct record *record) {
