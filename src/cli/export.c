@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/export_metrics.h"
 #include "cli/export_profile.h"
+#include "cli/export_tables.h"
 #include "cli/export_timeline.h"
 
 #include <stdio.h>
@@ -24,6 +25,8 @@ static const struct format {
     {"ctf", export_ctf, ONE_TRACE, "the same as a folder, for babeltrace2"},
     {"pprof", export_pprof, PROFILES, "heap profiles and call counts, for pprof"},
     {"folded", export_folded, PROFILES, "the same as stacks, for flame graphs"},
+    {"sqlite", export_sqlite, ONE_TRACE, "a database of the tables that 'tickmark sql' queries"},
+    {"csv", export_csv, ONE_TRACE, "the same as a folder, with a file for each table"},
     {"openmetrics", export_openmetrics, METRICS, "pause histograms, heap figures and counters"},
     {"prometheus", export_prometheus, METRICS, "the same in the format of node_exporter's files"},
     {0},
