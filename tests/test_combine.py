@@ -116,6 +116,12 @@ def test_the_text_names_the_traces(pair, tickmark):
     assert max(map(len, text.split("\n"))) <= 80
 
 
+def test_a_report_has_one_form(pair, tickmark, tmp_path):
+    result = tickmark("report", *pair, "--json", "--html", tmp_path / "page.html")
+    assert result.returncode == 2 and "not both" in result.stderr
+    assert not (tmp_path / "page.html").exists()
+
+
 def test_what_a_child_inherits_counts_once(worker, combined):
     report = combined(*family(worker("forks", "blocks", 3)))
     assert len(report["traces"]) == 4 and "warnings" not in report

@@ -57,8 +57,8 @@ static void add_collection(struct trace *trace, uint64_t time_ns, const struct t
 
 TEST(an_empty_trace_gives_no_figures) {
     CHECK_JSON(fake_trace_new(), "",
-               "{\"format\":\"fake\",\"complete\":true,\"lost_events\":0,\"events\":0,"
-               "\"event_counts\":{}}");
+               "{\"format\":\"fake\",\"complete\":true,\"lost_events\":0,\"findings\":[],"
+               "\"events\":0,\"event_counts\":{}}");
 }
 
 TEST(collections_give_only_what_they_know) {

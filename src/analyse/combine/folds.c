@@ -7,7 +7,7 @@ static void add_phases(struct phases *into, const struct phases *from) {
         phase_times_merge(&sum->times, row->times);
     }
     /* A node always comes after its parent. */
-    g_autofree uint32_t *nodes = g_new0(uint32_t, from->nodes->len);
+    uint32_t *nodes = g_new0(uint32_t, from->nodes->len);
     for (guint index = PHASE_ROOT + 1; index < from->nodes->len; index++) {
         const struct phase_node *node = from->nodes->pdata[index];
         const struct phase_row *row = name_table_named(&into->by_name, node->name);
@@ -19,6 +19,7 @@ static void add_phases(struct phases *into, const struct phases *from) {
             into->outside_tree += node->times.count;
         }
     }
+    g_free(nodes);
     into->outside_tree += from->outside_tree;
     phase_times_merge(&into->stopping, from->stopping);
 }

@@ -53,7 +53,7 @@ static uint32_t find_place(struct profile_sum *sum, const struct place *original
     place.frames = NULL;
     place.module = own_string(sum, place.module);
     place.build_id = own_string(sum, place.build_id);
-    g_autofree struct frame *frames = g_new0(struct frame, (size_t)place.frame_count + 1);
+    struct frame *frames = g_new0(struct frame, (size_t)place.frame_count + 1);
     for (uint32_t index = 0; index < place.frame_count; index++) {
         const struct frame *frame = &original->frames[index];
         frames[index] = (struct frame){own_string(sum, frame->function),
@@ -66,6 +66,7 @@ static uint32_t find_place(struct profile_sum *sum, const struct place *original
         profile_set_frames(sum->profile, index, frames, place.frame_count);
         g_hash_table_insert(sum->places, g_steal_pointer(&key), GUINT_TO_POINTER(index));
     }
+    g_free(frames);
     return index;
 }
 
@@ -133,6 +134,7 @@ static void add_code(struct profile_sum *sum, const struct profile *from, const 
         struct code_object *into = &g_array_index(objects, struct code_object, found);
         into->place = places[code->place];
         into->entries = saturating_add(into->entries, code->entries);
+        into->instance_bytes = saturating_add(into->instance_bytes, code->instance_bytes);
         into->allocated_bytes = saturating_add(into->allocated_bytes, code->allocated_bytes);
     }
 }
@@ -162,13 +164,15 @@ static void add_live(struct profile_sum *sum, const struct heap *heap, const uin
 
 uint32_t *profile_sum_add(struct profile_sum *sum, const struct heap *heap) {
     const struct profile *from = heap->profile;
-    g_autofree uint32_t *places = g_new0(uint32_t, from->places->len);
+    uint32_t *places = g_new0(uint32_t, from->places->len);
     for (uint32_t index = 1; index < from->places->len; index++) {
         places[index] = find_place(sum, profile_place(from, index));
     }
-    g_autofree uint32_t *nodes = add_nodes(sum, from, places);
+    uint32_t *nodes = add_nodes(sum, from, places);
     uint32_t *sites = add_sites(sum, from, places, nodes);
     add_code(sum, from, places);
+    g_free(nodes);
+    g_free(places);
     add_live(sum, heap, sites, MOMENT_PEAK);
     add_live(sum, heap, sites, MOMENT_END);
     sum->profile->has_points |= from->has_points;

@@ -109,7 +109,7 @@ void exposition_print(struct exposition *exposition, FILE *out) {
     const struct family *family = NULL;
     for (guint index = 0; index < exposition->pending->len; index++) {
         struct sample *sample = exposition->pending->pdata[index];
-        if (sample->family != family) {
+        if (!family || sample->family != family) {
             family = sample->family;
             print_header(exposition->dialect, family, out);
         }
