@@ -144,7 +144,8 @@ static bool load(struct database *database, struct tables *tables, const struct 
     if (mistake && !lacks_table) {
         return fail(error, "%s", mistake->message);
     }
-    reading.only_count_events = !lacks_table && !database->defines_unwanted;
+    reading.only_count_events =
+        !lacks_table && !database->defines_unwanted && !tables_need_events(tables);
     if (!load_tables(tables, &database->sink, request->path, reading, error)) {
         return false;
     }

@@ -1,7 +1,6 @@
 #include "present/tables/event_rows.h"
 
 #include "analyse/labels.h"
-#include "model/figure.h"
 #include "present/tables/names.h"
 
 #include <inttypes.h>
@@ -201,8 +200,6 @@ static struct event_form *add_form(struct event_rows *events, const struct recor
     return form;
 }
 
-static bool is_event(const struct record_type *type) { return type->is_event || type->event_count; }
-
 /* Declared types go first, so that names do not depend on which event happens to occur first. */
 static void add_declared_forms(struct event_rows *events) {
     const GPtrArray *types = events->rows->trace->types;
@@ -245,6 +242,7 @@ void event_rows_add(struct event_rows *events, const struct record *record) {
     const struct record_type *type = record->type;
     const struct event_form *form = form_of(events, type);
     const struct relation *relation = &form->table->relation;
+    form->table->count++;
     if (!relation->wanted) {
         return;
     }
@@ -264,22 +262,30 @@ void event_rows_add(struct event_rows *events, const struct record *record) {
     rows_add(rows, relation, cells, relation->column_count);
 }
 
+static void add_type(struct rows *rows, const struct record_type *type, const char *table,
+                     struct cell count) {
+    ADD_ROW(rows, TABLE_EVENT_TYPES, rows_string(rows, type->name), cell_string(table),
+            rows_string(rows, type->kind), count,
+            rows_string(rows, *type->description ? type->description : NULL));
+}
+
 void event_rows_finish(struct event_rows *events) {
     struct rows *rows = events->rows;
+    add_declared_forms(events);
     for (guint index = 0; index < rows->trace->types->len; index++) {
         const struct record_type *type = rows->trace->types->pdata[index];
-        if (is_event(type)) {
-            struct event_table *table = form_of(events, type)->table;
-            table->count = saturating_add(table->count, type->event_count);
-            table->switched_off |= type->switched_off;
+        const struct event_form *form = events->forms->pdata[index];
+        g_autofree char *name = g_utf8_make_valid(type->name, -1);
+        if (form) {
+            form->table->switched_off |= type->switched_off;
+        } else if (type->event_count && !g_hash_table_contains(events->table_by_event, name)) {
+            /* It was only counted, so an empty table would mislead. */
+            add_type(rows, type, NULL, cell_unsigned(type->event_count));
         }
     }
     for (guint index = 0; index < events->tables->len; index++) {
         const struct event_table *table = events->tables->pdata[index];
-        const struct record_type *type = table->first_type;
-        ADD_ROW(rows, TABLE_EVENT_TYPES, rows_string(rows, type->name),
-                cell_string(table->relation.name), rows_string(rows, type->kind),
-                cell_if(table->count || !table->switched_off, table->count),
-                rows_string(rows, *type->description ? type->description : NULL));
+        add_type(rows, table->first_type, table->relation.name,
+                 cell_if(table->count || !table->switched_off, table->count));
     }
 }

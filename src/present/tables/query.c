@@ -91,7 +91,7 @@ sqlite3_stmt *query_prepare(sqlite3 *handle, const char *query, bool *lacks_tabl
         explain(handle, query, error);
     } else if (!statement) {
         fail(error, "the query is empty");
-    } else if (!sqlite3_stmt_readonly(statement) || (!sqlite3_column_count(statement))) {
+    } else if (!sqlite3_stmt_readonly(statement) || !sqlite3_column_count(statement)) {
         fail(error, ONLY_READS);
     } else if (!is_blank(handle, rest)) {
         fail(error, "give one statement at a time; WITH can name the steps of a query");

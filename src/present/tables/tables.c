@@ -46,6 +46,10 @@ static bool wants_call_tree(const struct rows *rows) {
            rows->fixed[TABLE_CALLS].wanted;
 }
 
+bool tables_need_events(const struct tables *tables) {
+    return tables->rows.fixed[TABLE_EVENT_TYPES].wanted;
+}
+
 bool tables_need_symbols(const struct tables *tables) {
     const struct rows *rows = &tables->rows;
     return wants_call_tree(rows) || rows->fixed[TABLE_CODE_OBJECTS].wanted ||

@@ -9,6 +9,9 @@
 struct tables *tables_new(struct table_sink *sink, GHashTable *wanted);
 void tables_free(struct tables *tables);
 
+/* Whether a wanted fixed table needs the records of events. */
+bool tables_need_events(const struct tables *tables);
+
 /* Whether a wanted table would show the names of native code. */
 bool tables_need_symbols(const struct tables *tables);
 
