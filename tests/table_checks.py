@@ -24,7 +24,7 @@ QUERIES = {
     "counters": "SELECT name, sum, count, min, max, last FROM counters",
     "gauges": """SELECT name, count(*) AS count, min(value) AS min, max(value) AS max
                  FROM gauges GROUP BY name""",
-    "snapshots": "SELECT time_ns, live_bytes, live_blocks FROM snapshots ORDER BY id",
+    "snapshots": "SELECT label, live_bytes, live_blocks FROM snapshots ORDER BY id",
     "top_sites": TOP_SITES.format("peak_bytes"),
     "top_allocating_sites": TOP_SITES.format("allocated_bytes"),
     "survived": "SELECT sum(survived_bytes) AS bytes FROM survivors",
@@ -89,7 +89,7 @@ def check_counters(found, report):
 
 
 def check_heap(found, report):
-    keys = ["time_ns", "live_bytes", "live_blocks"]
+    keys = ["label", "live_bytes", "live_blocks"]
     snapshots = [only(each, keys) for each in report.get("snapshots", [])]
     assert [known(row) for row in found["snapshots"]] == snapshots
     for key, figure in ("top_sites", "live_bytes"), ("top_allocating_sites", "allocated_bytes"):
