@@ -37,7 +37,7 @@ function(add_adapter name library)
     install(TARGETS tickmark-${name} DESTINATION ${adapter_directory})
 endfunction()
 
-add_adapter(boehm ${private_library})
+add_adapter(boehm ${private_library} hosts/runtimes)
 add_adapter(boehm_heap ${private_library} hosts/boehm hosts/guile hosts/unwind)
 foreach(adapter tickmark-boehm tickmark-boehm_heap)
     target_include_directories(${adapter} SYSTEM PRIVATE ${boehm_headers})

@@ -78,9 +78,10 @@ static void add_code(struct counter_tables *tables, const GArray *objects) {
         const struct code_object *code = &g_array_index(objects, struct code_object, index);
         const struct code_row row = {name_of(&tables->names, BY_FUNCTION, code->place),
                                      name_of(&tables->names, BY_SITE, code->place), code->entries,
-                                     code->allocated_bytes};
+                                     code->allocated_bytes, code->instance_bytes};
         all->entries = saturating_add(all->entries, row.entries);
         all->allocated_bytes = saturating_add(all->allocated_bytes, row.allocated_bytes);
+        all->instance_bytes = saturating_add(all->instance_bytes, row.instance_bytes);
         g_array_append_val(tables->code, row);
     }
     g_array_sort(tables->code, compare_code);

@@ -15,6 +15,7 @@ struct code_row {
     const struct place_name *location;
     uint64_t entries;
     uint64_t allocated_bytes;
+    uint64_t instance_bytes;
 };
 
 /* Counters that were switched off throughout are in none of these. */
