@@ -142,9 +142,8 @@ def test_a_leak_is_not_blamed_on_what_was_set_up_first(profile, tickmark, trace)
 @pytest.mark.unsanitized("the unit tests cover the rule, and the runtime is slow under them")
 def test_lists_that_outlive_the_nursery(record, tickmark):
     lists = PROGRAMS / "lists.lazy"
-    assert first_culprit(only(tickmark.report(record(LAZY, lists, 30000)), "high_survival")) == site(
-        "lists.lazy", "longer (Cons"
-    )
+    evidence = only(tickmark.report(record(LAZY, lists, 30000)), "high_survival")
+    assert first_culprit(evidence) == site("lists.lazy", "longer (Cons")
     assert tickmark.report(record(LAZY, lists, 100))["findings"] == []
     one_list = tickmark.report(record(LAZY, lists, 2_000_001))
     assert one_list["promoted_bytes"] > 0.9 * one_list["allocated_bytes"]
