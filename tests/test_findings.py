@@ -13,7 +13,7 @@ from scenarios import run, told
 PROGRAMS = ROOT / "tests" / "programs"
 LAZY = BUILD / "examples" / "lazy"
 
-preloads = pytest.mark.unsanitized("the adapters cannot share a process with a sanitizer")
+slow = pytest.mark.unsanitized("heap profiles are slow there, and the unit tests cover growth")
 
 
 def findings(report):
@@ -98,7 +98,7 @@ def test_a_dominant_phase(boehm, tickmark, trace):
     assert len(re.findall(r"\bcollect\b", follow(tickmark, trace, finding))) >= 2
 
 
-@preloads
+@slow
 def test_without_generations_there_is_no_promotion(boehm, tickmark, trace):
     report, result = boehm("healthy", "--heap")
     assert report["survived_bytes"] > 0 and "Survived" in result.stderr
@@ -106,7 +106,7 @@ def test_without_generations_there_is_no_promotion(boehm, tickmark, trace):
     assert "promoted" not in tickmark.output("heap", trace, "--show", "survived", "--json")
 
 
-@preloads
+@slow
 def test_blocks_that_are_freed_at_once(malloc, tickmark, trace):
     report = malloc("churning")
     evidence, buffer = only(report, "churn"), site("ailing_malloc.c", "the buffer")
@@ -114,7 +114,7 @@ def test_blocks_that_are_freed_at_once(malloc, tickmark, trace):
     assert buffer in follow(tickmark, trace, report["findings"][0])
 
 
-@preloads
+@slow
 @pytest.mark.parametrize("options", [(), ("--sample", "64K")], ids=["exact", "sampled"])
 def test_a_leak_of_malloc(malloc, options):
     evidence = only(malloc("leaking", *options), "growing_heap")
@@ -122,14 +122,14 @@ def test_a_leak_of_malloc(malloc, options):
     assert ("estimated from a sample" in evidence) == bool(options)
 
 
-@preloads
+@slow
 @pytest.mark.parametrize("scenario", ["filling_a_cache", "building", "tidying_up"])
 def test_growth_that_is_no_leak(malloc, scenario):
     report = malloc(scenario)
     assert report["peak_bytes"] >= 10_000_000 and report["findings"] == []
 
 
-@preloads
+@slow
 def test_a_leak_is_not_blamed_on_what_was_set_up_first(profile, tickmark, trace):
     command = "--heap", "--", "lua5.4", PROGRAMS / "journal.lua"
     report, _ = profile(*command, 10**6, TICKMARK_SNAPSHOTS="always")
