@@ -18,9 +18,9 @@ def haskell(tmp_path_factory):
     """haskell(*flags) builds the program."""
 
     @cache
-    def build(*flags):
+    def build(*flags, name="Grow.hs"):
         folder = tmp_path_factory.mktemp("haskell")
-        source = ROOT / "tests" / "programs" / "Grow.hs"
+        source = ROOT / "tests" / "programs" / name
         command = ["ghc", "-v0", *flags, "-outputdir", folder, source, "-o", folder / "grow"]
         subprocess.run(command, check=True, timeout=TIMEOUT)
         return folder / "grow"
@@ -79,19 +79,47 @@ def test_run_records_a_stripped_program(haskell, run, tickmark, trace):
     assert tickmark.report(trace)["collections"] > 20
 
 
-def test_run_records_a_program_with_a_shared_runtime(haskell, run, tickmark, trace):
-    run(haskell("-eventlog", "-dynamic"))
+@pytest.mark.parametrize("wrapper", [[], ["env"]])
+def test_run_records_a_program_with_a_shared_runtime(haskell, run, tickmark, trace, wrapper):
+    run(*wrapper, haskell("-eventlog", "-dynamic"))
     assert "start" in tickmark.report(trace)["labels"]
 
 
 def test_run_spares_a_program_that_takes_no_options(haskell, run):
     output, summary = run(haskell("-eventlog", "-dynamic", "-rtsopts=none"))
     assert output == ["[]", "Nothing"] and "link it with -rtsopts" in summary
+    output, summary = run("env", haskell("-eventlog", "-dynamic", "-rtsopts=none"))
+    assert output == ["[]", "Nothing"] and summary.startswith("tickmark: nothing was recorded")
 
 
-def test_run_spares_a_program_without_the_eventlog(haskell, run):
-    output, _ = run(haskell("-dynamic"))
+@pytest.mark.parametrize("wrapper", [[], ["env"]])
+def test_run_spares_a_program_without_the_eventlog(haskell, run, wrapper):
+    output, _ = run(*wrapper, haskell("-dynamic"))
     assert output == ["[]", "Nothing"]
+
+
+def test_run_records_each_program_of_a_script(haskell, run, tickmark, trace):
+    script = 'for turn in 1 2; do "$0" a & wait $!; echo $!; done; exit 3'
+    output, _ = run("sh", "-c", script, haskell("-eventlog", "-rtsopts"), GHCRTS="-A64k")
+    assert output[:2] == output[3:5] == ['["a"]', 'Just "-A64k"']
+    (other,) = trace.parent.glob(f"{trace.name}.*")
+    reports = [tickmark.report(path) for path in (trace, other)]
+    assert {str(report["pid"]) for report in reports} == {output[2], output[5]}
+    assert other.name == f"{trace.name}.{reports[1]['pid']}.1"
+    assert all(report["complete"] and report["collections"] > 20 for report in reports)
+
+
+def test_run_leaves_a_wrapped_programs_own_log(haskell, run, trace):
+    run("env", haskell("-eventlog", "-rtsopts"), "+RTS", "-l")
+    assert [path.name for path in trace.parent.iterdir()] == ["grow.eventlog"]
+
+
+@pytest.mark.unsanitized("the preloaded library is not sanitized, and linking is slow")
+def test_a_forked_process_has_its_own_log(haskell, run, tickmark, trace):
+    (child,), _ = run(haskell("-eventlog", "-dynamic", name="Fork.hs"))
+    reports = [tickmark.report(path) for path in (trace, f"{trace}.{child}.1")]
+    assert [report["labels"] for report in reports] == [["after", "before"], ["child"]]
+    assert all(report["complete"] for report in reports)
 
 
 def test_ticky_counts_calls(haskell, tickmark, tmp_path):

@@ -191,3 +191,11 @@ def test_run_keeps_the_users_settings(run, tmp_path, name):
 def test_run_takes_no_stale_file(tickmark, file, trace):
     result = tickmark("run", "-o", trace, "true", env={"MPS_TELEMETRY_FILENAME": file(LIFE)})
     assert "nothing was recorded" in result.stderr and not trace.exists()
+
+
+def test_run_gives_each_process_its_own_file(tickmark, file, native, trace):
+    script = 'for turn in 1 2; do "$0" <"$1"; done'
+    pids = tickmark.output("run", "-o", trace, "sh", "-c", script, native("mps_log.c"), file(LIFE))
+    (other,) = trace.parent.glob(f"{trace.name}.*")
+    assert other.name in [f"{trace.name}.{pid}.1" for pid in pids.split()]
+    assert trace.read_bytes() == other.read_bytes() == LIFE

@@ -8,9 +8,11 @@ import shlex
 import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
+from conftest import BUILD
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -86,9 +88,66 @@ def test_a_killed_program_leaves_all_its_events(run, domains):
     assert not report["complete"] and steps(report) == (200, 100 * 101)
 
 
-def test_a_program_that_executes_another(run, domains):
-    _, report = run(domains, 100_000, "exec")
+@pytest.mark.parametrize("count", [100, 100_000])
+def test_a_program_that_executes_another(run, domains, tickmark, trace, count):
+    _, last = run(domains, count, "exec")
+    first = tickmark.report(f"{trace}.{last['pid']}.1")
+    assert last["complete"] and not first["complete"]
+    assert steps(first) == steps(last) == (2 * count, count * (count + 1))
+
+
+def test_rings_that_start_again_in_one_file(run, domains):
+    _, report = run("env", "-u", "LD_PRELOAD", domains, 100_000, "exec")
     assert not report["complete"] and 200_000 < steps(report)[0] <= 400_000
+
+
+def test_a_scripts_programs_are_named_by_their_own_pids(run, domains, trees, tickmark, trace):
+    run("sh", "-c", '"$0" 100 exit; "$0" 200 exit; "$1"; exit', domains, trees)
+    others = list(trace.parent.glob(f"{trace.name}.*"))
+    assert len(others) == 2
+    assert all(path.name == f"{trace.name}.{tickmark.report(path)['pid']}.1" for path in others)
+
+
+@pytest.fixture
+def public(domains, trees):
+    """A folder that all users can reach, with the programs and the library that `run` preloads."""
+    if os.geteuid() or not shutil.which("setpriv"):
+        pytest.skip("changing user needs root and setpriv")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        shutil.copy(domains, folder / "domains")
+        shutil.copy(trees, folder / "trees")
+        shutil.copy(BUILD / "lib" / "tickmark" / "libtickmark-boehm.so", folder)
+        yield folder
+
+
+def as_nobody(public, *command):
+    preload = f"LD_PRELOAD={public}/libtickmark-boehm.so"
+    return "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env", preload, *command
+
+
+def test_a_program_of_another_user_is_recorded_in_private(tickmark, public, trace):
+    script = 'cd "$OCAML_RUNTIME_EVENTS_DIR"; "$0" 100 exit && ! ls . && ! ls ..'
+    command = as_nobody(public, "sh", "-c", script, public / "domains")
+    assert tickmark("run", "-o", trace, *command, env={"TMPDIR": public}).returncode == 0
+    assert steps(tickmark.report(trace)) == (200, 100 * 101)
+    assert not list(public.glob("tickmark-*"))
+
+
+@pytest.mark.parametrize("command", [["domains", 100, "exit"], ["trees"]])
+def test_a_program_that_cannot_reach_its_file_runs_unrecorded(tickmark, public, trace, command):
+    trace.parent.chmod(0o700)
+    command = as_nobody(public, public / command[0], *command[1:])
+    result = tickmark("run", "-o", trace, *command, env={"TMPDIR": trace.parent})
+    assert result.returncode == 0 and "nothing was recorded" in result.stderr
+
+
+@pytest.mark.parametrize("bytes_allowed, recorded", [(1 << 20, False), (1 << 27, True)])
+def test_a_script_may_limit_the_size_of_files(tickmark, domains, trace, bytes_allowed, recorded):
+    script = f'ulimit -f {bytes_allowed // 512}; "$0" 100 exit'
+    tickmark.output("run", "-o", trace, "sh", "-c", script, domains)
+    assert trace.exists() == recorded
 
 
 def test_chosen_rings_stay_where_they_are(run, domains, trace):

@@ -44,6 +44,7 @@ struct foreign_run *foreign_run_start(const char *output, uint64_t id, const cha
         .adopted = g_array_new(FALSE, FALSE, sizeof(struct adopted_file)),
         .states = g_new0(void *, G_N_ELEMENTS(runtimes)),
     };
+    *environment = g_environ_setenv(*environment, "TICKMARK_STEM", run->stem, TRUE);
     for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
         run->states[i] = runtimes[i].prepare(run);
     return run;
@@ -87,12 +88,6 @@ static void copy_adopted(const struct foreign_run *run) {
     }
 }
 
-static int compare_sizes(const void *left_path, const void *right_path) {
-    off_t left = status_of(*(char *const *)left_path).st_size;
-    off_t right = status_of(*(char *const *)right_path).st_size;
-    return (left < right) - (left > right);
-}
-
 static GPtrArray *gather(const char *stem) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *parent = g_path_get_dirname(stem);
@@ -107,7 +102,6 @@ static GPtrArray *gather(const char *stem) {
         else
             unlink(path);
     }
-    g_ptr_array_sort(paths, compare_sizes);
     return paths;
 }
 

@@ -10,7 +10,8 @@ struct foreign_run {
     char ***environment; /* the program's, which a runtime may change */
     char ***arguments;   /* likewise, starting with its name */
     /* An absolute path beside the output, unique to the run. Every regular file whose path starts
-       with it, and is not empty, is a trace of the run. */
+       with it, and is not empty, is a trace of the run. Where the process is known, the path is
+       STEM.PID.N, and N is larger for a program that another has executed. */
     char *stem;
 
     GArray *adopted;
@@ -36,5 +37,5 @@ void foreign_run_adopt(struct foreign_run *run, const char *path);
 /* For `finish`: the same for a file that the program has made. */
 void foreign_run_adopt_new(struct foreign_run *run, const char *path);
 
-/* Frees the run, and returns the paths of its traces, the largest first. */
+/* Frees the run, and returns the paths of its traces. */
 GPtrArray *foreign_run_finish(struct foreign_run *run);

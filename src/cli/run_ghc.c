@@ -1,6 +1,6 @@
-/* A runtime without the eventlog exits when it is asked for one, and two runtimes given one path
-   overwrite each other. So only the program itself is asked, and in a way that no child inherits.
- */
+/* A runtime without the eventlog exits when it is asked for one. So here only the program itself is
+   asked, and in a way that no child inherits. That serves a static or stripped program too, which
+   the preloaded library, in src/hosts/runtimes/, does not. */
 #include "cli/run_ghc.h"
 
 #include "cli/run_ghc_program.h"

@@ -6,10 +6,13 @@
 #include "read/ocaml/ring_copy.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* 2^20 words a ring. With more, the size of the file overflows an int in OCaml 5.0 to 5.2. */
@@ -23,6 +26,7 @@ struct followed {
     struct ring_copy *copy;
     char *path;
     pid_t pid;
+    ino_t inode;
 };
 
 struct follower {
@@ -40,22 +44,19 @@ struct follower {
     bool ended;
 };
 
-static void find_new(struct follower *follower) {
-    g_autoptr(GPtrArray) paths = pid_files_list(&follower->files);
-    for (guint index = 0; index < paths->len; index++) {
-        const char *path = paths->pdata[index];
-        struct ring_copy *copy = ring_copy_open(path, follower->spool_folder);
-        if (copy) {
-            const struct followed followed = {copy, g_strdup(path),
-                                              pid_files_pid(&follower->files, path)};
-            g_array_append_val(follower->followed, followed);
-            g_hash_table_add(follower->files.taken, g_strdup(path));
-        }
-    }
+static struct followed *followed_at(const struct follower *follower, guint index) {
+    return &g_array_index(follower->followed, struct followed, index);
 }
 
-static void save(struct follower *follower, struct followed *followed) {
-    g_autofree char *path = g_strdup_printf("%s.rings%u", follower->stem, follower->saved++);
+static ino_t inode_of(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+static void save(struct follower *follower, guint index) {
+    struct followed *followed = followed_at(follower, index);
+    g_autofree char *path =
+        g_strdup_printf("%s.%d.%u.rings", follower->stem, (int)followed->pid, ++follower->saved);
     ring_copy_poll(followed->copy);
     ring_copy_save(followed->copy, path, follower->failure ? NULL : &follower->failure);
     ring_copy_free(followed->copy);
@@ -63,6 +64,46 @@ static void save(struct follower *follower, struct followed *followed) {
         g_hash_table_remove(follower->files.taken, followed->path);
     }
     g_free(followed->path);
+    g_array_remove_index_fast(follower->followed, index);
+}
+
+/* Returns the file's index, which is past the end if the file is not ready. */
+static guint take(struct follower *follower, const char *path) {
+    const ino_t inode = inode_of(path);
+    guint index = 0;
+    while (index < follower->followed->len && followed_at(follower, index)->inode != inode) {
+        index++;
+    }
+    if (index < follower->followed->len) {
+        g_hash_table_remove(follower->files.taken, followed_at(follower, index)->path);
+        g_free(followed_at(follower, index)->path);
+    } else {
+        const struct followed followed = {.copy = ring_copy_open(path, follower->spool_folder),
+                                          .pid = pid_files_pid(&follower->files, path),
+                                          .inode = inode};
+        if (!followed.copy) {
+            return index;
+        }
+        if (inode_of(path) != inode) {
+            ring_copy_free(followed.copy);
+            return index;
+        }
+        g_array_append_val(follower->followed, followed);
+    }
+    followed_at(follower, index)->path = g_strdup(path);
+    g_hash_table_add(follower->files.taken, g_strdup(path));
+    return index;
+}
+
+/* When a program executes another, the preloaded library puts a 0 before the name of its file. */
+static void find_new(struct follower *follower) {
+    g_autoptr(GPtrArray) paths = pid_files_list(&follower->files);
+    for (guint each = 0; each < paths->len; each++) {
+        const guint index = take(follower, paths->pdata[each]);
+        if (index < follower->followed->len && strrchr(paths->pdata[each], '/')[1] == '0') {
+            save(follower, index);
+        }
+    }
 }
 
 /* The pid alone could be one of another namespace. */
@@ -74,11 +115,10 @@ static bool has_exited(const struct followed *followed) {
 static bool poll_all(struct follower *follower, bool last) {
     bool busy = false;
     for (guint index = follower->followed->len; index--;) {
-        struct followed *followed = &g_array_index(follower->followed, struct followed, index);
+        struct followed *followed = followed_at(follower, index);
         busy |= ring_copy_poll(followed->copy);
         if (last || has_exited(followed)) {
-            save(follower, followed);
-            g_array_remove_index_fast(follower->followed, index);
+            save(follower, index);
         }
     }
     return busy;
@@ -106,6 +146,7 @@ static void *follow(void *state) {
         busy = poll_all(follower, false);
     }
     find_new(follower);
+    find_new(follower); /* under a name that the first search has freed */
     poll_all(follower, true);
     return NULL;
 }
@@ -153,6 +194,28 @@ static bool is_in_some_environment(const char *folder) {
     return found;
 }
 
+/* A process may change user, so anyone may make a file in the folder. But only the run knows its
+   name, since the folder around it cannot be listed, and the runtime makes its files private. */
+static char *make_folder(const char *stem) {
+    g_autofree char *name = g_path_get_basename(stem);
+    g_autofree char *pattern = g_strconcat(name, "-XXXXXX", NULL);
+    uint64_t secret[2];
+    g_autofree char *outer =
+        getentropy(secret, sizeof secret) ? NULL : g_dir_make_tmp(pattern, NULL);
+    if (!outer) {
+        return NULL;
+    }
+    g_autofree char *inner =
+        g_strdup_printf("%s/%016" PRIx64 "%016" PRIx64, outer, secret[0], secret[1]);
+    if (mkdir(inner, S_IRWXU) != 0) {
+        rmdir(outer);
+        return NULL;
+    }
+    chmod(inner, S_ISVTX | S_IRWXU | S_IWGRP | S_IXGRP | S_IWOTH | S_IXOTH);
+    chmod(outer, S_IRWXU | S_IXGRP | S_IXOTH);
+    return g_canonicalize_filename(inner, NULL);
+}
+
 /* A process that outlives the run may yet start an OCaml program, which would die without the
    folder. */
 static void free_follower(struct follower *follower) {
@@ -162,7 +225,9 @@ static void free_follower(struct follower *follower) {
         for (guint index = 0; index < unfinished->len; index++) {
             unlink(unfinished->pdata[index]);
         }
+        g_autofree char *outer = g_path_get_dirname(follower->files.folder);
         rmdir(follower->files.folder);
+        rmdir(outer);
     }
     pid_files_clear(&follower->files);
     g_array_unref(follower->followed);
@@ -183,7 +248,7 @@ void *run_rings_prepare(struct foreign_run *run) {
     if (limit_of(RLIMIT_FSIZE) < USUAL_FILE_SIZE) {
         return NULL;
     }
-    g_autofree char *made = chosen ? NULL : g_dir_make_tmp("tickmark-XXXXXX", NULL);
+    g_autofree char *made = chosen ? NULL : make_folder(run->stem);
     if (chosen ? access(chosen, W_OK | X_OK) != 0 : !made) {
         return NULL;
     }
@@ -201,8 +266,7 @@ void *run_rings_prepare(struct foreign_run *run) {
     }
     *environment = g_environ_setenv(*environment, "OCAML_RUNTIME_EVENTS_START", "1", FALSE);
     if (made) {
-        g_autofree char *absolute = g_canonicalize_filename(made, NULL);
-        *environment = g_environ_setenv(*environment, "OCAML_RUNTIME_EVENTS_DIR", absolute, TRUE);
+        *environment = g_environ_setenv(*environment, "OCAML_RUNTIME_EVENTS_DIR", made, TRUE);
         *environment = g_environ_setenv(*environment, "OCAML_RUNTIME_EVENTS_PRESERVE", "1", TRUE);
     }
     enlarge_rings(environment);
@@ -218,6 +282,14 @@ void run_rings_finish(struct foreign_run *run G_GNUC_UNUSED, void *state) {
     g_thread_join(follower->thread);
     if (follower->failure) {
         fprintf(stderr, "tickmark: %s\n", follower->failure->message);
+    }
+    g_autoptr(GPtrArray) missed = pid_files_list(&follower->files);
+    for (guint index = 0; index < missed->len; index++) {
+        if (access(missed->pdata[index], R_OK) != 0 && errno == EACCES) {
+            fprintf(stderr,
+                    "tickmark: OCaml's process %d is not recorded: it ran as another user\n",
+                    (int)pid_files_pid(&follower->files, missed->pdata[index]));
+        }
     }
     free_follower(follower);
 }

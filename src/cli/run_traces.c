@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct run_trace *trace_at(GArray *traces, guint index) {
@@ -110,10 +111,51 @@ static bool move_aside(struct run_trace *trace, const char *main_path, GError **
     }
 }
 
+struct foreign_file {
+    const char *path;
+    uint64_t pid;
+    uint64_t turn; /* among the programs of the run's own process; 0 for those of others */
+    uint64_t size;
+};
+
+static uint64_t pid_stated_in(const char *path) {
+    struct trace *trace = trace_open(path, &(struct read_options){0}, NULL);
+    const uint64_t pid = trace ? trace->pid : 0;
+    g_clear_pointer(&trace, trace_free);
+    return pid;
+}
+
+static struct foreign_file describe(const char *path, uint64_t program_pid, bool is_only_trace) {
+    g_autofree char *name = g_path_get_basename(path);
+    char *rest = strchr(name, '.');
+    uint64_t pid = rest ? g_ascii_strtoull(rest + 1, &rest, 10) : 0;
+    const uint64_t number = pid && *rest ? g_ascii_strtoull(rest + 1, NULL, 10) : 0;
+    pid = pid || is_only_trace ? pid : pid_stated_in(path);
+    struct stat status;
+    return (struct foreign_file){path, pid ? pid : program_pid, pid == program_pid ? number + 1 : 0,
+                                 stat(path, &status) == 0 ? (uint64_t)status.st_size : 0};
+}
+
+static int compare_files(const void *left_file, const void *right_file) {
+    const struct foreign_file *left = left_file;
+    const struct foreign_file *right = right_file;
+    if (left->turn != right->turn)
+        return left->turn > right->turn ? -1 : 1;
+    return (left->size < right->size) - (left->size > right->size);
+}
+
 bool run_traces_add(GArray *traces, const GPtrArray *files, const char *path, uint64_t pid,
                     GError **error) {
+    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(struct foreign_file));
     for (guint i = 0; i < files->len; i++) {
-        struct run_trace added = {.path = g_strdup(files->pdata[i]), .pid = pid};
+        const struct foreign_file file =
+            describe(files->pdata[i], pid, traces->len + files->len == 1);
+        g_array_append_val(sorted, file);
+    }
+    g_array_sort(sorted, compare_files);
+    for (guint i = 0; i < sorted->len; i++) {
+        const struct foreign_file *file = &g_array_index(sorted, struct foreign_file, i);
+        struct run_trace added = {.path = g_strdup(file->path), .pid = file->pid};
         g_array_append_val(traces, added);
         struct run_trace *trace = trace_at(traces, traces->len - 1);
         if (traces->len > 1)

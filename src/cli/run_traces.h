@@ -19,7 +19,8 @@ struct run_trace {
 GArray *run_traces_find(const char *path, uint64_t run, uint64_t pid);
 
 /* Moves files of other formats, written by the process `pid` or its children, to names like the
-   others', and adds them. The first takes `path` itself if the run has no other trace. */
+   others', and adds them. If the run has no other trace, `path` itself goes to that of the last
+   program that `pid` ran, or else to the largest. */
 bool run_traces_add(GArray *traces, const GPtrArray *files, const char *path, uint64_t pid,
                     GError **error);
 

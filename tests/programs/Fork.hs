@@ -1,0 +1,13 @@
+-- Forks, and leaves one marker in each process. Prints the child's pid, and exits with 3.
+import Debug.Trace (traceMarkerIO)
+import System.Exit (ExitCode (ExitFailure), exitWith)
+import System.Posix.Process (forkProcess, getProcessStatus)
+
+main :: IO ()
+main = do
+  traceMarkerIO "before"
+  child <- forkProcess (mapM_ traceMarkerIO (replicate 1000 "child"))
+  _ <- getProcessStatus True False child
+  traceMarkerIO "after"
+  print child
+  exitWith (ExitFailure 3)
