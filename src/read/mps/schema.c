@@ -123,6 +123,7 @@ void mps_schema_init(struct mps_schema *schema, const struct mps_version *versio
         struct mps_layout *layout = &schema->layouts[code];
         layout->kind = event->kind;
         layout->type = trace_add_type(trace, event->name, mps_kind_names[event->kind], "");
+        layout->type->is_event = true;
         g_auto(GStrv) parameters = g_strsplit(event->parameters, " ", -1);
         for (char **parameter = parameters; *parameter; parameter++) {
             add_field(layout, *parameter);
