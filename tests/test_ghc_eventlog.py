@@ -1,5 +1,7 @@
 """GHC eventlogs, built by hand."""
 
+import json
+
 import pytest
 from ghc_files import (
     END,
@@ -62,6 +64,12 @@ def test_profiles_phases_and_ticky_counters(report):
     assert phases == {"nonmoving_mark": (1, 50), "nonmoving_sync": (1, 30)}
     assert found["calls"] == {"go{v s1} (Main)": 15, "idle": 0}
     assert not {"pauses", "collections", "allocated_bytes", "max_live_bytes"} & found.keys()
+
+
+def test_ticky_samples_are_added_up(tickmark, trace):
+    trace.write_bytes(profiled())
+    code = json.loads(tickmark.output("counters", trace, "--json"))["code_objects"][0]
+    assert (code["entries"], code["allocated_bytes"], code["instance_bytes"]) == (15, 120, 24)
 
 
 def test_sizes_come_from_the_file(tickmark, trace):

@@ -59,6 +59,16 @@ def test_ticky(report, tickmark, trace):
     assert tickmark.output("report", trace).startswith("./prog a b +RTS -r\n")
 
 
+def test_bytes_of_instances_show_only_if_they_were_counted(tickmark, trace):
+    trace.write_bytes(TICKY)
+    objects = json.loads(tickmark.output("counters", trace, "--json"))["code_objects"]
+    assert [code["instance_bytes"] for code in objects] == [0, 16]
+    assert re.search(r"instances .*\n.*\n.* 16 B +Main\.x", tickmark.output("counters", trace))
+    trace.write_bytes(ticky([(7, 48, 0, "i", "go")]))
+    for form in [], ["--json"]:
+        assert "instance" not in tickmark.output("counters", trace, *form)
+
+
 @pytest.mark.parametrize("recent", [False, True])
 def test_numbers_that_fill_or_overflow_their_fields(tickmark, trace, recent):
     full = 10**11 if recent else 10**10

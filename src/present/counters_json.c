@@ -77,7 +77,8 @@ static json_object *new_classes(const struct counter_tables *tables) {
     return list;
 }
 
-static json_object *new_code(const GArray *rows) {
+static json_object *new_code(const struct counter_tables *tables) {
+    const GArray *rows = tables->code;
     json_object *list = json_object_new_array();
     for (guint index = 0; index < rows->len; index++) {
         const struct code_row *row = &g_array_index(rows, struct code_row, index);
@@ -88,6 +89,8 @@ static json_object *new_code(const GArray *rows) {
         put(object, "location", new_string(location));
         put_figure(object, "entries", row->entries);
         put_figure(object, "allocated_bytes", row->allocated_bytes);
+        put_figure(object, "instance_bytes",
+                   tables->all_code.instance_bytes ? row->instance_bytes : FIGURE_UNKNOWN);
     }
     return list;
 }
@@ -119,7 +122,7 @@ json_object *counters_new_json(const struct counters_page *page) {
     put(document, "groups", new_groups(page->tables.groups));
     put(document, "counters", new_counters(page->tables.groups));
     put(document, "classes", new_classes(&page->tables));
-    put(document, "code_objects", new_code(page->tables.code));
+    put(document, "code_objects", new_code(&page->tables));
     put(document, "over_time", page->series ? new_series(page->series) : NULL);
     return document;
 }

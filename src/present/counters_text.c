@@ -119,6 +119,16 @@ static void print_classes(const struct counters_page *page, FILE *out) {
     }
 }
 
+/* Leaves out the cell of instances if the trace did not count them. */
+static void add_code_row(struct table *table, const struct code_row *all, const char **cells) {
+    enum { INSTANCES = 4, LATER_CELLS = 2 };
+    if (!all->instance_bytes) {
+        memmove((void *)&cells[INSTANCES], (void *)&cells[INSTANCES + 1],
+                LATER_CELLS * sizeof *cells);
+    }
+    table_add(table, cells);
+}
+
 static void print_code(const struct counters_page *page, FILE *out) {
     const GArray *rows = page->tables.code;
     const struct code_row *all = &page->tables.all_code;
@@ -128,18 +138,22 @@ static void print_code(const struct counters_page *page, FILE *out) {
     print_heading(out, "Code objects: entered %s time%s, and allocated %s",
                   units_count(all->entries).text, plural(all->entries),
                   units_bytes(all->allocated_bytes).text);
-    struct table *table = table_new("rrrrlL");
-    TABLE_ADD(table, "entries", "share", "allocated", "share", "function", "at");
+    struct table *table = table_new(all->instance_bytes ? "rrrrrlL" : "rrrrlL");
+    add_code_row(
+        table, all,
+        (const char *[]){"entries", "share", "allocated", "share", "instances", "function", "at"});
     const guint shown = page->all ? rows->len : MIN(rows->len, (guint)CODE_SHOWN);
     for (guint index = 0; index < shown; index++) {
         const struct code_row *row = &g_array_index(rows, struct code_row, index);
         g_autofree char *function = place_name_text(row->function);
         g_autofree char *location = shortened_name(row->location);
         const bool repeats = row->location->stem == row->function->stem && !*row->location->suffix;
-        TABLE_ADD(table, units_count(row->entries).text, share_of(row->entries, all->entries).text,
-                  units_bytes(row->allocated_bytes).text,
-                  share_of(row->allocated_bytes, all->allocated_bytes).text, function,
-                  repeats ? "" : location);
+        add_code_row(table, all,
+                     (const char *[]){
+                         units_count(row->entries).text, share_of(row->entries, all->entries).text,
+                         units_bytes(row->allocated_bytes).text,
+                         share_of(row->allocated_bytes, all->allocated_bytes).text,
+                         units_bytes(row->instance_bytes).text, function, repeats ? "" : location});
     }
     table_finish(table, out);
     if (shown < rows->len) {
