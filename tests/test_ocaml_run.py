@@ -53,7 +53,7 @@ def run(tickmark, trace):
 def test_ocaml_4_agrees_with_its_runtime(run, trees, trace):
     printed, report = run(trees, OCAMLRUNPARAM="s=8k")
     assert report["complete"] and "warnings" not in report
-    assert report["counters"]["minor/promoted"]["count"] == int(printed) > 100
+    assert report["collections"] == int(printed) > 100
     assert list(trace.parent.iterdir()) == [trace]
 
 
@@ -74,6 +74,11 @@ def test_ocaml_5_is_followed_round_its_rings(run, domains, trace):
     assert steps(report) == (2 * count, count * (count + 1))
     assert report["pauses"]["count"] >= 2 * count // 2000
     assert list(trace.parent.iterdir()) == [trace]
+
+
+def test_ocaml_5_agrees_with_its_runtime(run, domains):
+    printed, report = run(domains, 20000, "count")
+    assert report["counters"]["minor_allocated"]["count"] > report["collections"] == int(printed)
 
 
 def test_what_a_small_ring_loses_is_reported(run, domains):

@@ -1,5 +1,5 @@
-(* Two domains each write so many numbered events, in bursts. Then the program exits, kills itself
-   or executes itself again, as it is told. *)
+(* Two domains each write so many numbered events, in bursts. Then the program exits, kills itself,
+   executes itself again or prints its count of minor collections, as it is told. *)
 type Runtime_events.User.tag += Step
 
 let step = Runtime_events.User.register "step" Step Runtime_events.Type.int
@@ -18,4 +18,5 @@ let () =
   match Sys.argv.(2) with
   | "kill" -> Unix.kill (Unix.getpid ()) Sys.sigkill
   | "exec" -> Unix.execv Sys.executable_name [| "domains"; Sys.argv.(1); "exit" |]
+  | "count" -> print_int (Gc.quick_stat ()).minor_collections
   | _ -> ()

@@ -61,6 +61,7 @@ static FILE *open_file(opener *next, const char *path, const char *mode) {
     return file ? file : next("/dev/null", mode);
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 EXPORTED FILE *fopen(const char *path, const char *mode) {
     return open_file(next_fopen(), path, mode);
 }
@@ -68,3 +69,4 @@ EXPORTED FILE *fopen(const char *path, const char *mode) {
 EXPORTED FILE *fopen64(const char *path, const char *mode) {
     return open_file(next_fopen64(), path, mode);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

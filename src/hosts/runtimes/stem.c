@@ -11,7 +11,7 @@ static char stem[PATH_MAX];
 __attribute__((constructor(101))) static void find_stem(void) {
     const char *given = secure_getenv("TICKMARK_STEM");
     if (given && strlen(given) < sizeof stem)
-        memcpy(stem, given, strlen(given));
+        memcpy(stem, given, strlen(given) + 1);
 }
 
 const char *stem_path(void) { return stem; }
