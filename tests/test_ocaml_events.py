@@ -134,3 +134,10 @@ def test_refusals(tickmark, trace, header, cause):
     trace.write_bytes(struct.pack("<8Q", *header))
     result = tickmark("report", trace)
     assert result.returncode == 2 and cause in result.stderr
+
+
+def test_long_names_stay_apart_in_text(tickmark, trace):
+    levels = [(6000, GAUGE, counter, 10**9) for counter in (12, 15)]
+    trace.write_bytes(rings([START, *levels, *STOP]))
+    words = tickmark.output("report", trace).split()
+    assert "major_heap_pool_live_words" in words and "major_heap_pool_live_blocks" in words

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { CURSOR_WORDS = 1 << 14, COPY_STEP = 1 << 16, SPOOL_STEP = 1 << 18 };
+enum { CURSOR_WORDS = 1 << 14, COPY_STEP = 1 << 16, SPOOL_STEP = 1 << 18, HELPED_WORDS = 1 << 15 };
 
 struct kept_ring {
     struct ring_cursor cursor;
@@ -18,6 +18,9 @@ struct kept_ring {
     uint64_t words;
     uint64_t last_ns;
     uint64_t last_position;
+    bool stopped;
+    int failure;     /* an errno value, or 0 */
+    GThread *helper; /* which has the ring to itself, during a poll */
 };
 
 struct ring_copy {
@@ -86,61 +89,82 @@ static bool start_ring(struct ring_copy *copy, uint32_t index) {
     return true;
 }
 
-static void keep(struct ring_copy *copy, struct kept_ring *ring, const uint64_t *record) {
+static void keep(struct kept_ring *ring, const uint64_t *record) {
     const unsigned length = ring_length_of(*record);
     if (fwrite_unlocked(record, sizeof *record, length, ring->spool) != length) {
-        copy->failure = errno;
+        ring->failure = errno;
     }
     ring->words += length;
     ring->last_ns = record[1];
 }
 
-static void keep_gap(struct ring_copy *copy, struct kept_ring *ring, uint64_t time_ns) {
-    keep(copy, ring, (uint64_t[]){ring_header_of(RING_GAP, 3), time_ns, ring->cursor.lost_words});
+static void keep_gap(struct kept_ring *ring, uint64_t time_ns) {
+    keep(ring, (uint64_t[]){ring_header_of(RING_GAP, 3), time_ns, ring->cursor.lost_words});
     ring->cursor.lost_words = 0;
 }
 
 /* A program that executes another keeps its pid, and so its file, in which the rings start again.
  */
-static bool has_restarted(const struct ring_copy *copy, const struct kept_ring *ring,
-                          uint64_t tail) {
+static bool has_restarted(const struct kept_ring *ring, uint64_t tail) {
     const struct ring_cursor *cursor = &ring->cursor;
     uint64_t time_ns = ring->last_ns;
     struct ring_ends ends;
     if (!cursor->position) {
         return false;
     }
-    ring_file_words(&copy->file, cursor->ring, ring->last_position + 1, &time_ns, 1);
+    ring_file_words(cursor->file, cursor->ring, ring->last_position + 1, &time_ns, 1);
     return tail < cursor->position ||
-           (time_ns != ring->last_ns && ring_file_ends(&copy->file, cursor->ring, &ends) &&
+           (time_ns != ring->last_ns && ring_file_ends(cursor->file, cursor->ring, &ends) &&
             ends.head <= ring->last_position);
 }
 
-static void drain(struct ring_copy *copy, struct kept_ring *ring) {
+static void *drain(void *kept_ring) {
+    struct kept_ring *ring = kept_ring;
     struct ring_cursor *cursor = &ring->cursor;
     struct ring_ends ends;
-    if (!ring_file_ends(&copy->file, cursor->ring, &ends)) {
-        return;
+    if (!ring_file_ends(cursor->file, cursor->ring, &ends)) {
+        return NULL;
     }
-    if (has_restarted(copy, ring, ends.tail)) {
-        keep_gap(copy, ring, ring->last_ns);
+    if (has_restarted(ring, ends.tail)) {
+        keep_gap(ring, ring->last_ns);
         cursor->position = 0;
     }
     cursor->tail = ends.tail;
     cursor->used = cursor->filled = 0;
     cursor->fault = RING_SOUND;
-    for (const uint64_t *record = NULL; !copy->failure && (record = ring_cursor_next(cursor));) {
+    for (const uint64_t *record = NULL; !ring->failure && (record = ring_cursor_next(cursor));) {
         if (cursor->lost_words) {
-            keep_gap(copy, ring, ring->words ? ring->last_ns : record[1]);
+            keep_gap(ring, ring->words ? ring->last_ns : record[1]);
         }
-        keep(copy, ring, record);
+        keep(ring, record);
         ring->last_position = cursor->position - ring_length_of(*record);
-        copy->stopped |=
+        ring->stopped |=
             ring_type_of(*record) == RING_LIFECYCLE && ring_id_of(*record) == LIFE_RING_STOP;
     }
     if (cursor->fault == RING_DAMAGED) {
         cursor->lost_words += cursor->tail - cursor->position;
         cursor->position = cursor->tail;
+    }
+    return NULL;
+}
+
+/* On a busy machine each domain has a thread's share of the cores, and one thread could not keep up
+   with them all. So a ring that is far ahead gets a thread of its own. */
+static void start_draining(struct kept_ring *ring, uint64_t tail) {
+    if (tail - ring->cursor.position > HELPED_WORDS) {
+        ring->helper = g_thread_try_new("ring", drain, ring, NULL);
+    }
+    if (!ring->helper) {
+        drain(ring);
+    }
+}
+
+static void finish_draining(struct ring_copy *copy) {
+    for (uint32_t index = 0; index < copy->file.layout.ring_count; index++) {
+        struct kept_ring *ring = &copy->rings[index];
+        g_clear_pointer(&ring->helper, g_thread_join);
+        copy->stopped |= ring->stopped;
+        copy->failure = copy->failure ? copy->failure : ring->failure;
     }
 }
 
@@ -155,10 +179,11 @@ bool ring_copy_poll(struct ring_copy *copy) {
         struct ring_ends ends;
         memcpy(&ends, copy->headers + (size_t)index * RING_HEADER_SIZE, sizeof ends);
         if (ends.tail != ring->cursor.position && (ring->spool || start_ring(copy, index))) {
-            drain(copy, ring);
+            start_draining(ring, ends.tail);
             moved = true;
         }
     }
+    finish_draining(copy);
     return moved;
 }
 
@@ -229,9 +254,10 @@ bool ring_copy_save(struct ring_copy *copy, const char *path, GError **error) {
     for (uint32_t index = 0; index < copy->file.layout.ring_count; index++) {
         struct kept_ring *ring = &copy->rings[index];
         if (ring->cursor.lost_words) {
-            keep_gap(copy, ring, ring->last_ns);
+            keep_gap(ring, ring->last_ns);
         }
     }
+    finish_draining(copy);
     FILE *out = copy->failure ? NULL : fopen(path, "we");
     if (!copy->failure && (!out || !save_all(copy, out))) {
         copy->failure = errno;
