@@ -199,3 +199,9 @@ def test_run_gives_each_process_its_own_file(tickmark, file, native, trace):
     (other,) = trace.parent.glob(f"{trace.name}.*")
     assert other.name in [f"{trace.name}.{pid}.1" for pid in pids.split()]
     assert trace.read_bytes() == other.read_bytes() == LIFE
+
+
+def test_the_last_snapshot_is_at_the_end_for_every_command(tickmark, file):
+    path = file(*life_in_version_2()[:-1], batch(VERSION_2, 4000))
+    last = [row for row in tickmark.dump(path) if row["name"] == "snapshot"][-1]
+    assert tickmark.report(path)["snapshots"][-1]["time_ns"] == last["time_ns"] == 4000

@@ -90,6 +90,7 @@ static void finish(struct reader *reader, struct trace *trace) {
             reader->schema.layouts[code].type->event_count = reader->batches.counts[code];
         }
     }
+    reader->output.time_ns = MAX(reader->output.time_ns, trace->duration_ns);
     mps_memory_finish(&reader->memory);
     mps_generations_finish(&reader->collections.generations);
     if (reader->survey.kinds[MPS_ARENA]) {
