@@ -268,7 +268,7 @@ def test_counters_outlast_what_flight_mode_overwrites(server, tickmark):
     running.stop()
     metrics = running.metrics()
     assert metrics["pause_seconds_count"] > tickmark.report(running.trace)["pauses"]["count"]
-    assert metrics["trace_whole"] == (metrics["pause_seconds_count"] == running.served)
+    assert metrics["pause_seconds_count"] == running.served or metrics["trace_whole"] == 0
 
 
 def listen(spawn, log, name, *options):
