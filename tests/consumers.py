@@ -98,7 +98,7 @@ def check_phases(timeline, report):
     durations = defaultdict(list)
     for phase in slices_of(timeline, "phase"):
         durations[phase.name].append(phase.duration)
-    assert {name: (len(all), sum(all), max(all)) for name, all in durations.items()} == {
+    assert {name: (len(each), sum(each), max(each)) for name, each in durations.items()} == {
         name: (row["count"], row["total_ns"], row["max_ns"])
         for name, row in report.get("phases", {}).items()
     }
@@ -130,8 +130,8 @@ def pprof(path, *options):
 
 def load_in_pprof(path):
     """Each sample's stack is a list of functions and lines, innermost first."""
-    samples, locations = re.split("^(?:Samples:|Locations|Mappings)\n", pprof(path, "-raw"), 0,
-                                  re.MULTILINE)[1:3]
+    text = pprof(path, "-raw")
+    _, samples, locations, _ = re.split("(?m)^(?:Samples:|Locations|Mappings)\n", text)
     frames = defaultdict(list)
     number = None
     for line in locations.splitlines():

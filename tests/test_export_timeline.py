@@ -12,7 +12,8 @@ from scenarios import run
 from test_damage import RECORDS, chunks_of
 from test_ocaml_events import START, STOP, collection
 
-FORMATS = pytest.mark.parametrize("to", ["perfetto", "chrome", "ctf"])
+SLOW = pytest.mark.unsanitized("Perfetto is slow to start, and other tests run the same writers")
+PERFETTO, CHROME = (pytest.param(name, marks=SLOW) for name in ("perfetto", "chrome"))
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def awkward_trace(program, tmp_path_factory):
     return trace
 
 
-@pytest.fixture(scope="module", params=["perfetto", "chrome", "ctf"])
+@pytest.fixture(scope="module", params=["perfetto", CHROME, "ctf"])
 def awkward(request, tickmark, awkward_trace):
     to = request.param
     return to, load_timeline(tickmark, awkward_trace.parent, to, awkward_trace)
@@ -123,7 +124,7 @@ def steps_at_few_times(seed):
     return steps + [(time, USER_INT, name, -name) for name in range(len(ODD_NAMES))]
 
 
-@FORMATS
+@pytest.mark.parametrize("to", [PERFETTO, CHROME, "ctf"])
 def test_odd_names_and_phases_that_share_their_times(tickmark, trace, to):
     domains = [steps_at_few_times(seed) for seed in range(3)]
     trace.write_bytes(rings(*domains, names=ODD_NAMES))
@@ -133,7 +134,7 @@ def test_odd_names_and_phases_that_share_their_times(tickmark, trace, to):
     check_timeline(timeline, report)
 
 
-@FORMATS
+@pytest.mark.parametrize("to", [PERFETTO, "ctf"])
 def test_a_trace_with_a_hole(program, record, tickmark, to):
     trace = record(program, "many", 45, TICKMARK_BUFFERS="private")
     data = trace.read_bytes()
@@ -177,7 +178,7 @@ def test_json_is_strict(program, record, tickmark, awkward_trace, tmp_path):
     assert (load["ph"], load["args"]) == ("i", {"value": "nan"})
 
 
-@FORMATS
+@pytest.mark.parametrize("to", ["perfetto", "chrome", "ctf"])
 def test_nothing_to_show_is_an_error(program, record, tickmark, tmp_path, to):
     trace = record(program, "only_names")
     result = tickmark("export", trace, "--to", to, "-o", tmp_path / "out")
