@@ -173,7 +173,7 @@ def test_a_full_disk_is_an_error(trace, tickmark, command):
 @pytest.mark.parametrize(
     "arguments, cause",
     [
-        (["report"], "cannot open a"),
+        (["report"], "one trace file"),
         (["report", "a", "b"], "cannot open a"),
         (["report", "a", "--jsno"], "--jsno"),
         (["report", "a", "-xy"], "-x"),
