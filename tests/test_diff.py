@@ -15,7 +15,7 @@ from compared_runs import MS, Runs
 from conftest import ROOT
 
 WORKLOADS = ROOT / "bench" / "workloads"
-CALLED = {"worse", "better", "more", "less"}
+CALLED = {"worse", "better", "higher", "lower"}
 real_program = pytest.mark.unsanitized("an adapter cannot be preloaded beside a sanitizer")
 
 
@@ -64,7 +64,7 @@ def test_intervals_are_students(runs, diff):
     row = named(document["counters"])["minor/promoted.max"]
     assert document["tested"] == 3, "its largest value, mean and sum"
     margin = 3.961 * 10 * math.sqrt(2 / 3)
-    assert (row["old"], row["new"], row["verdict"]) == (110, 210, "more")
+    assert (row["old"], row["new"], row["verdict"]) == (110, 210, "higher")
     assert [row["change_low"], row["change_high"]] == pytest.approx(
         [100 - margin, 100 + margin], abs=0.01
     )
@@ -114,7 +114,7 @@ def test_sides_and_options_in_any_order(tickmark, runs, diff):
 def test_the_threshold(runs, diff):
     old, new = runs.scripted("ticks 1000"), runs.scripted("ticks 1010")
     assert diff(old, new)["counters"][0]["verdict"] == "small"
-    assert diff(old, new, "--threshold=0.9%")["counters"][0]["verdict"] == "more"
+    assert diff(old, new, "--threshold=0.9%")["counters"][0]["verdict"] == "higher"
     assert diff(old, old)["counters"][0]["verdict"] == "same"
 
 
@@ -144,6 +144,7 @@ def test_names_that_compilers_make_up_are_no_change(runs, diff):
         ("camlMain__step_81", "camlMain__step_270"),
         ("go{v s4g5} (Main) (fun) in r4ac", "go{v s5aa} (Main) (fun) in r5zz"),
         ("(278)ins/main", "(301)ins/main"),
+        ("each<(lambda at a.cc:3:9)>", "each<(lambda at a.cc:8:9)>"),
         ("stage_1", "stage_2"),
     ]
     old, new = (
@@ -251,20 +252,27 @@ def test_guile_names_the_line_that_retains(tickmark, diff, tmp_path):
         for keep in (4, 2)
     )
     row = diff(old, new)["live_at_end"][0]
-    assert row["name"].endswith("lists.scm:10") and row["verdict"] == "more"
+    assert row["name"].endswith("lists.scm:10") and row["verdict"] == "higher"
 
 
 @real_program
 def test_native_builds_match_and_sampling_is_said(tickmark, native, diff, tmp_path):
     source = "#include <stdlib.h>\nvoid *volatile p;\nint main(void) {\np = malloc(900000);\n}\n"
-    traces = []
+    traces, builds = [], []
     for name, start, flag in ("one", "", "-O0"), ("two", "\n\nchar padding[9999] = {1};\n", "-O2"):
         (tmp_path / name).mkdir()
         (tmp_path / name / "leak.c").write_text(start + source)
+        builds.append((name, tmp_path / name / "leak.c", flag))
         program = native(tmp_path / name / "leak.c", flag)
         traces += profiles(tickmark, tmp_path / name / "runs", 1, ["--heap"], program)
     (row,) = diff(*traces)["live_at_end"]
     assert (row["function"], row["old"], row["verdict"]) == ("main", 900000, "same")
+    stripped = [
+        profiles(tickmark, tmp_path / f"{name}.s", 1, ["--heap"], native(path, flag, "-s"))[0]
+        for name, path, flag in builds
+    ]
+    (row,) = diff(*stripped)["live_at_end"]
+    assert (row["function"], row["verdict"]) == ("(all unnamed)", "same")
     sampled = profiles(tickmark, tmp_path / "sampled", 2, ["--sample", "4K"], program)
     assert diff(*sampled)["live_at_end"][0]["estimated"]
     assert "estimated from a sample" in tickmark.output("diff", *sampled, "--all")

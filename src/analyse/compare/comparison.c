@@ -219,7 +219,7 @@ static enum verdict verdict_of(const struct row *row) {
         return VERDICT_UNKNOWN;
     }
     if (!has_interval(change) || row->sense == SENSE_NEUTRAL) {
-        return rose ? VERDICT_MORE : VERDICT_LESS;
+        return rose ? VERDICT_HIGHER : VERDICT_LOWER;
     }
     return rose == (row->sense == SENSE_WORSE) ? VERDICT_WORSE : VERDICT_BETTER;
 }
@@ -287,7 +287,7 @@ const struct change *comparison_retainer(const struct comparison *comparison) {
         const GArray *changes = comparison->changes[section];
         for (guint index = 0; index < changes->len; index++) {
             const struct change *change = change_at(changes, index);
-            if (change->verdict == VERDICT_WORSE || change->verdict == VERDICT_MORE) {
+            if (change->verdict == VERDICT_WORSE || change->verdict == VERDICT_HIGHER) {
                 return change;
             }
         }

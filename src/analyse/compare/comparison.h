@@ -11,8 +11,8 @@ enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 enum verdict {
     VERDICT_WORSE,
     VERDICT_BETTER,
-    VERDICT_MORE, /* neither good nor bad in itself, or a count from one run a side */
-    VERDICT_LESS,
+    VERDICT_HIGHER, /* neither good nor bad in itself, or a count from one run a side */
+    VERDICT_LOWER,
     VERDICT_UNKNOWN, /* a time or an estimate from one run a side */
     VERDICT_DOUBTFUL,
     VERDICT_NOISE,

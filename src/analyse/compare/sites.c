@@ -1,5 +1,8 @@
 #include "analyse/compare/sites.h"
 
+/* Stands for the function of all addresses in a module that have no symbol, since offsets move. */
+static const char unnamed[] = "(all unnamed)";
+
 static struct site_line *line_at(const GArray *lines, size_t index) {
     return &g_array_index(lines, struct site_line, index);
 }
@@ -12,9 +15,10 @@ static void add_line(struct figures *figures, enum section section, const struct
     g_autofree char *location = place_name_text(name);
     /* Under the other groupings a name is a function's or type's own, unless it is an address. */
     const bool by_line = name->grouping == BY_LINE;
+    const char *function = by_line ? figures_string(figures, name->detail) : NULL;
     const struct site_line line = {
         .location = figures_string(figures, location),
-        .function = by_line ? figures_string(figures, name->detail) : NULL,
+        .function = !function && strstr(name->suffix, "0x") ? unnamed : function,
         .file = figures_string(figures, name->file),
         .stem = figures_string(figures, name->stem),
         .line = by_line ? name->line : 0,
@@ -80,6 +84,7 @@ void sites_gather(struct figures *figures, const struct summary *summary) {
 /* The parts of a function's name that a compiler or runtime makes up afresh for each build. */
 static const char made_up[] = "(?<=^function) at line \\d+$"
                               "|(\\.(constprop|isra|part|lto_priv|llvm|cold)(\\.\\d+)?)+$"
+                              "|\\(lambda at [^()]*\\)"
                               "|::h[0-9a-f]{16}$"
                               "|^caml[A-Z].*\\K_\\d+$"
                               "|^\\(\\d+\\)"
@@ -102,9 +107,8 @@ static const char *path_end(const char *path, unsigned folders) {
     return start;
 }
 
-/* A place with neither function nor file is known by its module alone, since offsets move. */
 static char *key_of(struct matching *matching, const struct site_line *line, unsigned folders) {
-    const char *name = line->function ? line->function : line->stem;
+    const char *name = line->function && line->function != unnamed ? line->function : line->stem;
     name = name == line->file ? "" : name;
     char *steady = g_hash_table_lookup(matching->steady_names, name);
     if (!steady) {

@@ -4,8 +4,8 @@
 #include "present/compare/values.h"
 
 static const char *const verdicts[VERDICT_COUNT] = {
-    [VERDICT_WORSE] = "worse", [VERDICT_BETTER] = "better",     [VERDICT_MORE] = "more",
-    [VERDICT_LESS] = "less",   [VERDICT_UNKNOWN] = "unknown",   [VERDICT_DOUBTFUL] = "doubtful",
+    [VERDICT_WORSE] = "worse", [VERDICT_BETTER] = "better",     [VERDICT_HIGHER] = "higher",
+    [VERDICT_LOWER] = "lower", [VERDICT_UNKNOWN] = "unknown",   [VERDICT_DOUBTFUL] = "doubtful",
     [VERDICT_NOISE] = "noise", [VERDICT_ONLY_OLD] = "only_old", [VERDICT_ONLY_NEW] = "only_new",
     [VERDICT_SMALL] = "small", [VERDICT_SAME] = "same",
 };

@@ -9,8 +9,8 @@ enum { ROWS_SHOWN = 10, QUIET_ROWS_SHOWN = 3 };
 static const char *const verdicts[VERDICT_COUNT] = {
     [VERDICT_WORSE] = "worse",
     [VERDICT_BETTER] = "better",
-    [VERDICT_MORE] = "more",
-    [VERDICT_LESS] = "less",
+    [VERDICT_HIGHER] = "higher",
+    [VERDICT_LOWER] = "lower",
     [VERDICT_UNKNOWN] = "noise unknown",
     [VERDICT_DOUBTFUL] = "in doubt",
     [VERDICT_NOISE] = "within noise",
@@ -140,8 +140,15 @@ const char *wording_title(enum section section) {
 }
 
 const char *wording_rows_are(const GArray *changes) {
-    const struct site_line *site = &change_at(changes, 0)->site;
-    return site->function ? "whole function of" : site->line ? "whole file of" : "";
+    const char *heading = "";
+    for (guint index = 0; index < changes->len; index++) {
+        const struct site_line *site = &change_at(changes, index)->site;
+        if (site->line && site->function) {
+            return "whole function of";
+        }
+        heading = site->line ? "whole file of" : heading;
+    }
+    return heading;
 }
 
 /* The few figures that everyone looks for are shown even if they stayed the same. */
