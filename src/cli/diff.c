@@ -16,6 +16,7 @@ static const char usage[] =
     "change first. Each file is one run. Several runs a side give confidence\n"
     "intervals, which tell a change from noise; five or more are best.\n\n"
     "Options:\n"
+    "  --vs                  the files before it are old, and those after it new\n"
     "  --json                print one JSON object, with every figure\n"
     "  --markdown            print tables for a pull request\n"
     "  --all                 show every row\n"

@@ -4,20 +4,20 @@
 
 const struct budget_rule *budget_rule(enum budget_kind kind) {
     static const struct budget_rule rules[] = {
-        [BUDGET_MAX_PAUSE] = {"max-pause", SECTION_PAUSES, "max_ns", UNIT_NANOSECONDS, "pauses"},
-        [BUDGET_P99_PAUSE] = {"p99-pause", SECTION_PAUSES, "p99_ns", UNIT_NANOSECONDS, "pauses"},
-        [BUDGET_GC_SHARE] = {"max-gc-share", SECTION_PAUSES, "collector_share", UNIT_FRACTION,
+        [BUDGET_MAX_PAUSE] = {"max-pause", "max_ns", SECTION_PAUSES, UNIT_NANOSECONDS, "pauses"},
+        [BUDGET_P99_PAUSE] = {"p99-pause", "p99_ns", SECTION_PAUSES, UNIT_NANOSECONDS, "pauses"},
+        [BUDGET_GC_SHARE] = {"max-gc-share", "collector_share", SECTION_PAUSES, UNIT_FRACTION,
                              "pauses"},
-        [BUDGET_PEAK] = {"max-peak", SECTION_TOTALS, "peak_bytes", UNIT_BYTES,
+        [BUDGET_PEAK] = {"max-peak", "peak_bytes", SECTION_TOTALS, UNIT_BYTES,
                          "figure of live memory"},
-        [BUDGET_HEAP] = {"max-heap", SECTION_TOTALS, "max_heap_bytes", UNIT_BYTES,
+        [BUDGET_HEAP] = {"max-heap", "max_heap_bytes", SECTION_TOTALS, UNIT_BYTES,
                          "figure of the heap's size"},
-        [BUDGET_LEAKED] = {"max-leaked", SECTION_TOTALS, "end_bytes", UNIT_BYTES,
+        [BUDGET_LEAKED] = {"max-leaked", "end_bytes", SECTION_TOTALS, UNIT_BYTES,
                            "figure of what is live at the end"},
-        [BUDGET_ALLOCATED] = {"max-allocated", SECTION_TOTALS, "allocated_bytes", UNIT_BYTES,
+        [BUDGET_ALLOCATED] = {"max-allocated", "allocated_bytes", SECTION_TOTALS, UNIT_BYTES,
                               "figure of allocated bytes"},
-        [BUDGET_COUNTER] = {"max-counter", SECTION_COUNTERS, "", UNIT_NUMBER, "such counter"},
-        [BUDGET_TOLERANCE] = {"tolerance", SECTION_TOTALS, "", UNIT_NUMBER,
+        [BUDGET_COUNTER] = {"max-counter", "", SECTION_COUNTERS, UNIT_NUMBER, "such counter"},
+        [BUDGET_TOLERANCE] = {"tolerance", "", SECTION_TOTALS, UNIT_NUMBER,
                               "figure of pauses or memory"},
     };
     return &rules[kind];

@@ -17,8 +17,8 @@ enum budget_kind {
 
 struct budget_rule {
     const char *option; /* without its dashes */
-    enum section section;
     const char *figure;
+    enum section section;
     enum unit unit;
     const char *absence; /* what a trace lacks if it cannot answer */
 };

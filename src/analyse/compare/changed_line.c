@@ -80,7 +80,8 @@ struct site_line changed_line(GArray *old_lines, GArray *new_lines) {
     merge_lines(new_lines);
     const struct site_line *old = (void *)old_lines->data;
     const struct site_line *new = (void *)new_lines->data;
-    g_autofree struct alignment *best = g_new0(struct alignment, new_lines->len + 1);
+    struct alignment best[LINE_LIMIT + 1];
+    best[0] = (struct alignment){0};
     for (guint right = 0; right < new_lines->len; right++) {
         best[right + 1] = extend(best[right], NULL, &new[right], direction);
     }

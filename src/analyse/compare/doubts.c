@@ -19,6 +19,8 @@ static unsigned reach_of_warning(const char *warning) {
         {"where pauses were not recorded", TOPIC_PHASES},
         {"left out: begun and never ended", TOPIC_PHASES},
         {": Misuse, ", TOPIC_MEMORY | TOPIC_CALLS},
+        {"Some counters are in only some of the traces", TOPIC_COUNTERS},
+        {"was off for some or all of the run.", 0}, /* doubt_of_kinds has it */
         {"are estimated from a sample", 0},
         {"Left out, because", 0},
         {"Live memory is not added up", 0},

@@ -131,7 +131,9 @@ static void add_totals(struct gathering *gathering) {
     }
     describe(gathering, UNIT_BYTES, SENSE_WORSE, TOPIC_COLLECTIONS);
     add_known(gathering, "max_heap_bytes", "largest heap", collections->max_heap_bytes);
-    add_known(gathering, "max_live_bytes", "most live after a GC", collections->max_live_bytes);
+    add_known(gathering, "max_live_bytes",
+              summary->trace->parts ? "most live in one process" : "most live after a GC",
+              collections->max_live_bytes);
     add_known(gathering, "promoted_bytes", "promoted", collections->promoted_bytes);
     add_known(gathering, "copied_bytes", "copied", collections->copied_bytes);
     const bool by_site = heap->allocated.bytes != FIGURE_UNKNOWN;

@@ -71,7 +71,7 @@ struct figures {
 
 /* Leaves the sections by site empty. */
 struct figures *figures_new(const struct summary *summary, const char *path);
-void figures_free(void *figures);
+void figures_free(void *pointer);
 
 typedef struct figures owned_figures;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(owned_figures, figures_free)
