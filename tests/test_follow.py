@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import signal
+import struct
 import subprocess
 from collections import defaultdict
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, TIMEOUT
 from scenarios import SETTINGS, runs, under
-from watching import obedient_fixture, spawn_fixture, until  # noqa: F401
+from watching import obedient_fixture, spawn_fixture, terminal_fixture, until  # noqa: F401
 
 
 class Follower:
@@ -142,7 +143,7 @@ def test_a_chunk_that_is_written_late_into_its_hole(obedient, follow, tickmark, 
     content = trace.read_bytes()
     first = content.index(b"TMK\x8b\x02\0\0\0")
     start = content.index(b"TMK\x8b\x02\0\0\0", first + 8)
-    end = start + 24 + int.from_bytes(content[start + 8 : start + 12], "little")
+    end = start + 24 + struct.unpack_from("<I", content, start + 8)[0]
     with trace.open("r+b", buffering=0) as file:
         os.pwrite(file.fileno(), bytes(end - start - 64), start + 64)
         follower = follow()
@@ -153,6 +154,17 @@ def test_a_chunk_that_is_written_late_into_its_hole(obedient, follow, tickmark, 
     program.end()
     records, errors = follower.finish()
     assert (runs(records), errors) == ({0: [range(12000)]}, "")
+
+
+def test_dump_follows_in_a_terminal_until_ctrl_c(terminal, tickmark, obedient):
+    program = obedient()
+    terminal.run(tickmark.path, "dump", "--follow", "trace.tmk")
+    for number in range(2):
+        program.do("steps 1")
+        terminal.wait(f"step source=0 number={number} ")
+    terminal.press("C-c")
+    terminal.assert_restored(130)
+    program.do("steps 1")
 
 
 def test_exec_ends_the_trace(obedient, follow):

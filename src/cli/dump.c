@@ -29,7 +29,10 @@ static const char usage[] =
     "  --from TIME        nothing earlier than this, such as 1.5s or 200ms\n"
     "  --to TIME          nothing later than this\n"
     "  --address ADDRESS  only records that hold this address (0x...) or label\n\n"
-    "A record must pass every filter. Repeat one to allow more values.\n";
+    "A record must pass every filter. Repeat one to allow more values.\n\n"
+    "Examples:\n"
+    "  tickmark dump gc.tmk --name minor,major --from 1.5s --to 2s\n"
+    "  tickmark dump gc.tmk --follow --json --kind collection\n";
 
 struct request {
     const char *path;

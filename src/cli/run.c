@@ -1,5 +1,6 @@
 /* tickmark run: records a program, then summarises on stderr. */
 #include "base/error.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/heap.h"
 #include "cli/run_adapters.h"
@@ -8,6 +9,7 @@
 #include "cli/run_process.h"
 #include "cli/run_traces.h"
 #include "cli/summarise.h"
+#include "cli/top/viewer.h"
 #include "present/report.h"
 #include "read/symbols/append.h"
 
@@ -29,18 +31,28 @@ static const char usage[] =
     "of MPS, OCaml or GHC built in. Then summarises the trace on stderr.\n"
     "Exits as the program did.\n"
     "\n"
+    "Options:\n"
     "  -o, --output FILE   where the trace goes (default " DEFAULT_OUTPUT ");\n"
     "                      other processes of the run write FILE.PID.N\n"
     "  --heap              profile the heap of an unmodified program\n"
     "  --sample BYTES      the same, estimated from one allocation in every BYTES, such as 512K\n"
     "  --adapter NAME      use this one of boehm, lua and malloc, whether or not it fits\n"
-    "  -h, --help          show this help\n";
+    "  --top               watch the program meanwhile, as `tickmark top` does\n"
+    "  --tick-rate RATE    ticks a second, such as 2.4GHz, for the summary of an MPS trace\n"
+    "  -h, --help          show this help\n"
+    "\n"
+    "Examples:\n"
+    "  tickmark run -o gc.tmk -- guile script.scm\n"
+    "  tickmark run --heap --top -- ./server\n"
+    "  tickmark run --sample 512K -- python3 job.py\n";
 
 struct run {
     const char *output;
     char **program; /* its name and arguments */
     const struct adapter *adapter;
     uint64_t sample_bytes; /* or 0 */
+    uint64_t tick_rate;    /* or 0 */
+    bool top;
     uint64_t id;
 };
 
@@ -106,18 +118,19 @@ static void print_summary(const struct summary *summary, FILE *out) {
     (only_heap ? heap_print_overview : report_print_text)(summary, out);
 }
 
-static void summarise_one(const struct run_trace *trace) {
+static void summarise_one(const struct run *run, const struct run_trace *trace) {
     g_autoptr(GError) error = NULL;
     fputc('\n', stderr);
-    if (!summarise_file(trace->path, (struct read_options){0}, print_summary, stderr, &error))
+    const struct read_options options = {.tick_rate = run->tick_rate};
+    if (!summarise_file(trace->path, options, print_summary, stderr, &error))
         say(error->message);
 }
 
 /* The main trace comes last, where it stays on the screen. */
-static void summarise_all(const GArray *traces) {
+static void summarise_all(const struct run *run, const GArray *traces) {
     const struct run_trace *all = &g_array_index(traces, struct run_trace, 0);
     for (guint i = MIN(traces->len, FULL_SUMMARY_LIMIT); i-- > 0;)
-        summarise_one(&all[i]);
+        summarise_one(run, &all[i]);
 
     fputc('\n', stderr);
     for (guint i = 1; i < traces->len; i++) {
@@ -157,7 +170,20 @@ static void conclude(const struct run *run, pid_t pid, const GPtrArray *foreign_
     g_clear_error(&error);
     if (!run_traces_add(traces, foreign_files, run->output, (uint64_t)pid, &error))
         say(error->message);
-    summarise_all(traces);
+    summarise_all(run, traces);
+}
+
+/* The recording matters more than the view, so it goes ahead without one. */
+static struct viewer *start_viewer(const struct run *run) {
+    g_autoptr(GError) error = NULL;
+    const struct watch_request request = {
+        .path = run->output, .run = run->id, .interval_ms = USUAL_INTERVAL_MS};
+    struct viewer *viewer = viewer_start(&request, &error);
+    if (!viewer)
+        fprintf(stderr,
+                "tickmark: --top is off, as %s. Use `tickmark top %s` in another terminal.\n",
+                error->message, run->output);
+    return viewer;
 }
 
 static int record(const struct run *run) {
@@ -177,7 +203,8 @@ static int record(const struct run *run) {
         fprintf(stderr, "tickmark: profiling %s, with the %s adapter\n", run->adapter->subject,
                 run->adapter->name);
 
-    struct process process;
+    struct viewer *viewer = run->top ? start_viewer(run) : NULL;
+    struct process process = {.before_stop = viewer ? viewer_step_aside : NULL, .context = viewer};
     g_auto(GStrv) arguments = g_strdupv(run->program);
     /* A runtime's own telemetry would be part of the heap that is measured. */
     struct foreign_run *foreign =
@@ -185,6 +212,8 @@ static int record(const struct run *run) {
             ? NULL
             : foreign_run_start(run->output, run->id, run->program[0], &environment, &arguments);
     const bool ran = process_run(&process, arguments, environment, &error);
+    if (viewer)
+        viewer_finish(viewer);
     g_autoptr(GPtrArray) foreign_files = foreign ? foreign_run_finish(foreign) : g_ptr_array_new();
     if (ran)
         conclude(run, process.pid, foreign_files, obstacle);
@@ -209,15 +238,19 @@ static uint64_t read_sample_bytes(const char *text) {
 }
 
 int run_command(int count, char **arguments) {
-    enum { OPTION_HEAP = 256, OPTION_SAMPLE, OPTION_ADAPTER };
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"heap", no_argument, NULL, OPTION_HEAP},
-                                            {"sample", required_argument, NULL, OPTION_SAMPLE},
-                                            {"adapter", required_argument, NULL, OPTION_ADAPTER},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    enum { OPTION_HEAP = 256, OPTION_SAMPLE, OPTION_ADAPTER, OPTION_TOP, OPTION_TICK_RATE };
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"heap", no_argument, NULL, OPTION_HEAP},
+        {"sample", required_argument, NULL, OPTION_SAMPLE},
+        {"adapter", required_argument, NULL, OPTION_ADAPTER},
+        {"top", no_argument, NULL, OPTION_TOP},
+        {"tick-rate", required_argument, NULL, OPTION_TICK_RATE},
+        {"help", no_argument, NULL, 'h'},
+        {0}};
     const char *adapter = NULL;
     bool heap = false;
+    g_autoptr(GError) error = NULL;
     struct run run = {.output = DEFAULT_OUTPUT, .id = new_run_id()};
 
     /* The plus leaves the program's own options alone, even without "--". */
@@ -238,6 +271,13 @@ int run_command(int count, char **arguments) {
         case OPTION_ADAPTER:
             adapter = optarg;
             break;
+        case OPTION_TOP:
+            run.top = true;
+            break;
+        case OPTION_TICK_RATE:
+            if (!arguments_tick_rate(optarg, &run.tick_rate, &error))
+                return complain(error);
+            break;
         case 'h':
             fputs(usage, stdout);
             return STATUS_FINE;
@@ -254,7 +294,6 @@ int run_command(int count, char **arguments) {
     if (optind == count)
         return misuse("name a program to run", "");
     run.program = arguments + optind;
-    g_autoptr(GError) error = NULL;
     run.adapter = adapter_choose(adapter, heap, run.program[0], &error);
     if (!run.adapter)
         return misuse(error->message, "");

@@ -73,7 +73,8 @@ static void pass_on(const siginfo_t *info, pid_t program) {
         kill(program, info->si_signo);
 }
 
-static int supervise(pid_t program) {
+static int supervise(const struct process *process) {
+    const pid_t program = process->pid;
     sigset_t all;
     sigfillset(&all);
     bool stop_asked = false;
@@ -95,10 +96,11 @@ static int supervise(pid_t program) {
             return status;
         /* The shell must see its job stop. But whoever stops the program alone, with SIGSTOP,
            will also continue it alone. */
-        if (asks_to_stop(WSTOPSIG(status)))
-            suffer(WSTOPSIG(status));
-        else if (stop_asked)
-            suffer(SIGTSTP);
+        const bool job_stops = asks_to_stop(WSTOPSIG(status)) || stop_asked;
+        if (job_stops && process->before_stop)
+            process->before_stop(process->context);
+        if (job_stops)
+            suffer(asks_to_stop(WSTOPSIG(status)) ? WSTOPSIG(status) : SIGTSTP);
         stop_asked = false;
     }
 }
@@ -136,7 +138,7 @@ bool process_run(struct process *process, char **arguments, char **environment, 
     take_over_signals(&saved);
     int cause = start(&process->pid, arguments, environment, &saved);
     if (cause == 0)
-        process->status = supervise(process->pid);
+        process->status = supervise(process);
     drop_pending_signals();
     restore_signals(&saved);
     /* Nowhere to put the summary is no reason to lose the program's status. */

@@ -8,6 +8,10 @@
 struct process {
     pid_t pid;
     int status; /* as waitpid gives it */
+
+    /* If set, is called just before tickmark stops along with the program. */
+    void (*before_stop)(void *context);
+    void *context;
 };
 
 /* Starts the program, passes signals on to it, and waits for its end. If it cannot be started,
