@@ -205,3 +205,9 @@ def test_the_last_snapshot_is_at_the_end_for_every_command(tickmark, file):
     path = file(*life_in_version_2()[:-1], batch(VERSION_2, 4000))
     last = [row for row in tickmark.dump(path) if row["name"] == "snapshot"][-1]
     assert tickmark.report(path)["snapshots"][-1]["time_ns"] == last["time_ns"] == 4000
+
+
+def test_run_takes_the_tick_rate(tickmark, file, native, trace):
+    command = "sh", "-c", '"$0" <"$1"', native("mps_log.c"), file(LIFE)
+    summary = tickmark("run", "-o", trace, "--tick-rate", "500MHz", *command).stderr
+    assert "500000000 ticks a second" in summary and "CPU time" not in summary
