@@ -5,6 +5,7 @@ import signal
 
 import pytest
 from conftest import ROOT
+from ghc_files import Eventlog, pack
 from scenarios import run, seal
 from table_checks import ask, check_exports, read_csv
 
@@ -41,7 +42,7 @@ def test_every_format_agrees_with_its_report(tickmark, seed, tmp_path):
         ("heap_views", "collecting", "top_allocating_sites"),
     ],
 )
-def test_recordings_agree_with_reports(tickmark, build, record, tmp_path, program, argument, filled):
+def test_recordings_agree(tickmark, build, record, tmp_path, program, argument, filled):
     assert check_exports(tickmark, record(build(program), argument), tmp_path)[filled]
 
 
@@ -117,26 +118,13 @@ def test_batches_keep_every_row_in_order(build, record, exported):
     assert steps == [[0, number, seal(0, number)] for number in range(3000)]
 
 
-def recording_of(build, record, tmp_path, parts):
-    """Each part is a translation unit: its declarations, and what it then does."""
-    sources = []
-    for index, (declarations, statements) in enumerate(parts):
-        sources.append(tmp_path / f"part{index}.c")
-        sources[-1].write_text(f"#include <tickmark.h>\n{declarations}\n"
-                               f"void part{index}(void) {{ {statements} }}\n")
-    calls = "".join(f"void part{n}(void); part{n}();" for n in range(len(parts)))
-    (tmp_path / "main.c").write_text(
-        f"#include <tickmark.h>\nint main(void) {{ tmk_start(0); {calls} }}\n")
-    return record(build(str(tmp_path / "main"), "-O0", *map(str, sources)))
-
-
-def test_more_tables_than_open_files(tickmark, build, record, tmp_path):
-    declarations = "\n".join(f'TMK_EVENT(e{n}, kind, "", (u32, value))' for n in range(40))
-    statements = "".join(f"TMK_EMIT(e{n}, {n});" for n in range(40))
-    trace = recording_of(build, record, tmp_path, [(declarations, statements)])
+def test_more_tables_than_open_files(tickmark, trace, tmp_path):
+    log = Eventlog(**{f"E{number}": (number, "") for number in range(1000, 1100)})
+    trace.write_bytes(log.file(log.block(0, *((f"E{n}", n) for n in range(1000, 1100)))))
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (16, 16))}
     run(tickmark.path, "export", trace, "--to", "csv", "-o", tmp_path / "out", options=limit)
-    assert all(read_csv(tmp_path / "out" / f"e{n}.csv")[1][2] == str(n) for n in range(40))
+    for number in range(1000, 1100):
+        assert read_csv(tmp_path / "out" / f"UNKNOWN_{number}.csv")[1:] == [[str(number), "0"]]
 
 
 def test_names_cannot_leave_the_folder_or_their_quotes(tickmark, tmp_path, trace):
@@ -146,11 +134,16 @@ def test_names_cannot_leave_the_folder_or_their_quotes(tickmark, tmp_path, trace
     assert row == {"name": '../"\ufffd', "table_name": "_____", "count": 1}
 
 
-def test_declarations_of_one_name_share_a_table(build, record, exported, tmp_path):
-    parts = [('TMK_EVENT(twin, kind, "", (u32, a))', "TMK_EMIT(twin, 1);"),
-             ('TMK_EVENT(twin, kind, "", (u64, a), (str, b))', 'TMK_EMIT(twin, 2, "x");')]
-    rows, lines = exported(recording_of(build, record, tmp_path, parts), "twin")
-    assert (rows, lines) == ([[1, None], [2, "x"]], [["a", "b"], ["1", ""], ["2", "x"]])
+def test_a_table_gains_columns_after_many_rows(trace, exported):
+    log = Eventlog()
+    short = pack("QH", 1, 2) + b'a,"\n\0' + 100 * b"n" + b"\0"
+    payloads = [short] * 1500 + [short + pack("Q", 3) + b"about\0"]
+    trace.write_bytes(log.file(log.block(0, *(("TICKY_COUNTER_DEF", 1, p) for p in payloads))))
+    rows, lines = exported(trace, "TICKY_COUNTER_DEF")
+    first = [1, 2, 'a,"\n', 100 * "n", None]
+    assert rows == [first + [None] * 3] * 1500 + [first + [3, "about", None]]
+    first = ["0x1", "2", 'a,"\n', 100 * "n", ""]
+    assert lines[1:] == [first + [""] * 3] * 1500 + [first + ["0x3", "about", ""]]
 
 
 def test_a_database_can_go_through_a_pipe(tickmark, build, record, tmp_path):

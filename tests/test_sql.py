@@ -114,8 +114,9 @@ def test_standard_input_and_comments(tickmark, segments):
 
 def test_only_the_named_tables_are_loaded(sql, build, record):
     trace = record(build("tables"), "many_texts")
-    pages = "SELECT count(*) FROM dbstat"
-    assert sql(trace, pages)[0][0] * 10 < sql(trace, f"{pages} WHERE EXISTS (SELECT 1 FROM say)")[0][0]
+    query = "SELECT DISTINCT name FROM dbstat WHERE name GLOB 's[ait]*'"
+    assert sql(trace, query) == []
+    assert sql(trace, f"{query} AND EXISTS (SELECT 1 FROM say)") == [("say",)]
 
 
 def test_the_schema_quotes_keywords(tickmark, build, record):
