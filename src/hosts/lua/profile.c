@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <tickmark.h>
 #include <tickmark/lua.h>
+#include <unistd.h>
 
 struct profile {
     struct cycle_watcher watcher; /* first, so that it leads back to this */
@@ -21,6 +22,7 @@ struct profile {
 
     uint64_t live_bytes;
     uint64_t allocated_bytes; /* since the last cycle */
+    pid_t process;            /* in which that count began */
     uint64_t inherited_bytes; /* of what is live, those from before the profile began */
     tmk_site inherited_site;
 
@@ -191,7 +193,11 @@ static void cycle_ended(struct cycle_watcher *watcher) {
     struct profile *profile = (struct profile *)watcher;
     struct tmk_collection collection = TMK_COLLECTION_INIT;
     collection.live_bytes = profile->live_bytes;
-    collection.allocated_bytes = profile->allocated_bytes;
+    const pid_t process = getpid();
+    /* A forked child's first count includes some of its parent's. */
+    collection.allocated_bytes =
+        process == profile->process ? profile->allocated_bytes : TMK_UNKNOWN;
+    profile->process = process;
     profile->allocated_bytes = 0;
     tmk_collection_record(&collection);
     if (tmk_snapshot_is_due()) {
@@ -236,6 +242,7 @@ static void begin(struct profile *profile, lua_State *state) {
     const uint64_t bytes =
         (uint64_t)lua_gc(state, LUA_GCCOUNT) * 1024 + (uint64_t)lua_gc(state, LUA_GCCOUNTB);
     profile->live_bytes = profile->inherited_bytes = bytes;
+    profile->process = getpid();
     profile->inherited_site =
         TMK_SITE_ALLOCATE(tmk_place_in_source("(before profiling)", NULL, 0), 0, bytes);
     tmk_blocks_inherit(profile, profile->inherited_site, bytes);

@@ -2,25 +2,14 @@
 
 #include "base/error.h"
 #include "read/symbols/stored.h"
+#include "read/tmk/live/writer.h"
 #include "read/tmk/reader.h"
 #include "read/tmk/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <unistd.h>
-
-static bool process_is_running(const struct process_chunk *process) {
-    enum { STATE = 1, THREADS = 18, START_TIME = 20 }; /* fields of proc(5), from the name on */
-    g_autofree char *path = g_strdup_printf("/proc/%" PRIu64 "/stat", process->pid);
-    g_autofree char *text = NULL;
-    const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-    g_auto(GStrv) fields = g_strsplit(name_end ? name_end : "", " ", 0);
-    return g_strv_length(fields) > START_TIME &&
-           (!process->birth || g_ascii_strtoull(fields[START_TIME], NULL, 10) == process->birth) &&
-           (fields[STATE][0] != 'Z' || !g_str_equal(fields[THREADS], "1"));
-}
 
 /* This also sees a process in another pid namespace. A lease that is broken sends a signal, and
    SIGURG is one that does nothing. */
@@ -68,7 +57,7 @@ static int append(const struct chunk_file *file, const GByteArray *chunks) {
    a forked child, which never writes to it. */
 static bool is_finished(const struct reader *reader) {
     const struct input *input = reader->file.input;
-    return !process_is_running(&reader->index.process) &&
+    return !process_is_running(&reader->index.process, &(uint64_t){0}) &&
            (reader->index.closed || !is_open_for_writing(input->descriptor)) &&
            lseek(input->descriptor, 0, SEEK_END) == (off_t)input->size;
 }
