@@ -134,7 +134,7 @@ def test_names_cannot_leave_the_folder_or_their_quotes(tickmark, tmp_path, trace
     assert row == {"name": '../"\ufffd', "table_name": "_____", "count": 1}
 
 
-def test_a_table_gains_columns_after_many_rows(trace, exported):
+def test_a_table_gains_columns_after_many_rows(tickmark, trace, exported):
     log = Eventlog()
     short = pack("QH", 1, 2) + b'a,"\n\0' + 100 * b"n" + b"\0"
     payloads = [short] * 1500 + [short + pack("Q", 3) + b"about\0"]
@@ -144,6 +144,8 @@ def test_a_table_gains_columns_after_many_rows(trace, exported):
     assert rows == [first + [None] * 3] * 1500 + [first + [3, "about", None]]
     first = ["0x1", "2", 'a,"\n', 100 * "n", ""]
     assert lines[1:] == [first + [""] * 3] * 1500 + [first + ["0x3", "about", ""]]
+    query = "SELECT count(description) AS n FROM TICKY_COUNTER_DEF"
+    assert tickmark.output("sql", trace, query, "--csv") == "n\n1\n"
 
 
 def test_a_database_can_go_through_a_pipe(tickmark, build, record, tmp_path):

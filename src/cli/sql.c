@@ -183,8 +183,9 @@ int sql_command(int count, char **arguments) {
     } else if (fine && request.schema) {
         fine = print_schema(&request, &error);
     } else if (fine) {
-        if (g_str_equal(request.query, "-")) {
-            request.query = piped = read_query(&error);
+        if (g_strcmp0(request.query, "-") == 0) {
+            piped = read_query(&error);
+            request.query = piped;
         }
         fine = request.query && answer(&request, &error);
     }

@@ -209,8 +209,8 @@ static void describe_columns(struct result *result) {
 
 bool result_print(sqlite3_stmt *statement, enum result_style style, FILE *out) {
     const uint32_t count = (uint32_t)sqlite3_column_count(statement);
-    g_autofree struct result_column *columns = g_new(struct result_column, count);
-    g_autofree struct cell *cells = g_new(struct cell, count);
+    struct result_column *columns = g_new(struct result_column, count);
+    struct cell *cells = g_new(struct cell, count);
     g_autoptr(GPtrArray) scratch = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) page = g_string_new(NULL);
     struct result result = {statement, style, out, count, columns, cells, scratch, page, 0, false};
@@ -233,5 +233,7 @@ bool result_print(sqlite3_stmt *statement, enum result_style style, FILE *out) {
     for (uint32_t index = 0; index < count; index++) {
         g_free(columns[index].key);
     }
+    g_free(columns);
+    g_free(cells);
     return status == SQLITE_DONE || status == SQLITE_ROW;
 }

@@ -111,8 +111,8 @@ static void add_sites(struct maker *maker, bool unknown_used) {
 
 static void add_stacks(struct maker *maker) {
     const GArray *frames = maker->stacks.frames;
-    g_autofree bool *used = g_new0(bool, frames->len);
-    g_autofree uint32_t *depths = g_new0(uint32_t, frames->len);
+    bool *used = g_new0(bool, frames->len);
+    uint32_t *depths = g_new0(uint32_t, frames->len);
     for (guint load = 0; load < maker->loads->len; load++) {
         used[maker->stacks.ends[load]] |=
             has_stack(&g_array_index(maker->loads, struct load, load));
@@ -130,6 +130,8 @@ static void add_stacks(struct maker *maker) {
                     cell_of_place(maker->rows, name), cell_string(name->detail));
         }
     }
+    g_free(used);
+    g_free(depths);
 }
 
 static void add_calls(struct maker *maker) {
