@@ -87,7 +87,8 @@ lint-python: packages-lint
 	@$(PYTHON) -m mypy --cache-dir build/mypy $(call files,bench scripts examples,*.py)
 
 lint-shell: packages-lint
-	shellcheck .ci/run scripts/install-packages $(call files,bench scripts tests examples,*.sh)
+	shellcheck .ci/run scripts/install-packages scripts/fetch-prometheus \
+		$(call files,bench scripts tests examples,*.sh)
 
 lint-web: packages-lint web/node_modules/.package-lock.json
 	npm run --prefix web --silent lint

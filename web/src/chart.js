@@ -109,6 +109,20 @@ function drawInside(plot, draw) {
 /** @param {uPlot} plot */
 export const areaOf = ({ bbox }) => [bbox.width / uPlot.pxRatio, bbox.height / uPlot.pxRatio];
 
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} distance in pixels
+ */
+export function nearest(items, distance, reach = 4) {
+  let found;
+  for (const item of items) {
+    const away = distance(item);
+    if (away < reach) [found, reach] = [item, away];
+  }
+  return found;
+}
+
 /** @param {Plan} plan */
 export function chart({ label, height, data, options, hit, draw }) {
   const holder = element("div", { class: "chart", role: "img", "aria-label": label });

@@ -74,14 +74,15 @@ const survivorsTable = (sites) => {
 function readingsTable(readings) {
   const rows = rowsOf(readings, 4).map(([index, samples, sum, last]) => {
     const name = nameAt(index) ?? "";
-    const format = formats[gauges.find((gauge) => gauge.name === name)?.unit ?? "number"];
-    const several = `${format(last)} (last of ${count(samples)})`;
-    return { name, sum, text: samples > 1 ? several : samples ? format(sum) : `+${count(sum)}` };
+    const unit = gauges.find((gauge) => gauge.name === name)?.unit ?? "number";
+    const text = samples ? formats[unit](samples > 1 ? last : sum) : `+${count(sum)}`;
+    const added = unit === "number" ? `, which add up to ${count(sum)}` : "";
+    return { name, sum, text, note: samples > 1 ? `last of ${count(samples)}${added}` : "" };
   });
   return table(
     rows,
     [
-      { title: "Name", value: (row) => row.name },
+      { title: "Name", value: (row) => row.name, show: (row) => placeLabel(row.name, row.note) },
       { title: "Value", value: (row) => row.sum, show: (row) => row.text },
     ],
     { fixed: true, shown: 5 },

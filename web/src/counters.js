@@ -184,17 +184,18 @@ function eventsCard() {
 export function countersSection() {
   const buckets = Object.entries(report.alloc_buckets ?? {});
   const inBytes = buckets.every(([name]) => /^\d+-\d+$/.test(name));
-  const tables = [...groupCards(), gaugesCard(), eventsCard()];
-  const histograms = [
+  const cards = [
+    ...groupCards(),
     histogramCard("Allocations by size", inBytes ? "Bytes" : "Bucket", buckets),
     ...counters.map((row) => histogramCard(row.name, "Value", binsOf(row), row.description)),
     ...classes.map((row) => histogramCard(`${row.name}, by size`, "Words", binsOf(row))),
+    gaugesCard(),
+    eventsCard(),
   ];
   return section(
     "Counters",
     classesCard(),
     codeCard(),
-    tables.some(Boolean) && box("masonry", ...tables),
-    histograms.some(Boolean) && box("masonry narrow", ...histograms),
+    cards.some(Boolean) && box("masonry", ...cards),
   );
 }

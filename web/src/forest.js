@@ -40,6 +40,13 @@ export class Forest {
     this.hasTypes = this.leaves.some((leaf) => leaf.type);
   }
 
+  /** Whether most functions are known by more than an address. */
+  namesFunctions() {
+    const frames = rowsOf(this.written.functions, 2);
+    const unnamed = frames.filter(([, place]) => this.places[place].name.startsWith("0x"));
+    return unnamed.length <= frames.length / 2;
+  }
+
   /** @param {Cells | undefined} cells */
   figuresOf(cells) {
     return cells && addCells(cells, new Float64Array(this.leaves.length));

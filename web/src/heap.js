@@ -1,5 +1,6 @@
 // The heap: its bands and flame graph, which follow one selected snapshot.
 import { bandsCard } from "#bands.js";
+import { nearest } from "#chart.js";
 import { data, report } from "#data.js";
 import { box, card, choice, element, hint, section, visible } from "#dom.js";
 import { Flame } from "#flame.js";
@@ -37,19 +38,30 @@ export class Moments {
     return [name, ...notes.filter(Boolean)].join(", ");
   }
 
+  /** It lies along the axis of time, but its keys step from one moment to the next. */
   slider() {
+    const times = this.all.map((each) => each.time_ns ?? 0);
     const input = element("input", {
       type: "range",
-      max: `${this.all.length - 1}`,
+      min: `${times[0]}`,
+      max: `${times.at(-1)}`,
       "aria-label": "Snapshot",
     });
     const caption = element("output", {});
     const update = () => {
-      input.value = `${this.index}`;
+      input.value = `${times[this.index]}`;
       caption.value = visible(`${bytes(this.all[this.index].live_bytes)} at ${this.title}`);
       input.ariaValueText = caption.value;
     };
-    input.addEventListener("input", () => this.select(Number(input.value)));
+    input.addEventListener("input", () => {
+      const away = (/** @type {number} */ at) => Math.abs(times[at] - input.valueAsNumber);
+      this.select(nearest([...times.keys()], away, Infinity) ?? 0);
+    });
+    input.addEventListener("keydown", (event) => {
+      const step = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+      if (step) event.preventDefault();
+      if (step && this.all[this.index + step]) this.select(this.index + step);
+    });
     this.listen(update);
     update();
     return box("slider", input, caption);
@@ -71,7 +83,10 @@ function flameCard(heap, moments) {
     forest?.written.has_stacks && figures()?.some(Boolean) ? { name, forest, figures } : [],
   );
   if (!measures.length) return false;
-  const state = { measure: measures[0].name, direction: "Top-down", frames: "Functions" };
+  const frames = measures[0].forest.namesFunctions()
+    ? ["Functions", "Lines"]
+    : ["Lines", "Functions"];
+  const state = { measure: measures[0].name, direction: "Top-down", frames: frames[0] };
   const flame = new Flame();
 
   function update() {
@@ -109,7 +124,7 @@ function flameCard(heap, moments) {
       "toolbar",
       chooser("measure", names),
       chooser("direction", ["Top-down", "Bottom-up"]),
-      chooser("frames", ["Functions", "Lines"]),
+      chooser("frames", frames),
       search,
       flame.status,
     ),

@@ -6,7 +6,7 @@ import { fillOfPhase } from "#run.js";
  * A long path keeps its last folder and its file.
  * @param {string} name
  */
-export const shortened = (name) => name.replace(/^[^\s<]{8,}(?=\/[^/]+\/[^/]+$)/, "…");
+export const shortened = (name) => name.replace(/^\.{0,2}\/.{8,}(?=\/[^/]+\/[^/]+$)/, "…");
 
 /**
  * @param {string} name
@@ -27,7 +27,7 @@ export const placeLabel = (name, detail) =>
 export const phaseLabel = (name, depth) =>
   element(
     "span",
-    { class: "phase", style: `padding-left:${Math.min(depth, 12)}em` },
+    { class: "phase", style: `padding-left:${0.7 * Math.min(depth, 10)}em` },
     swatch(fillOfPhase(name)),
     name,
   );

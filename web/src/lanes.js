@@ -1,9 +1,9 @@
 // A lane for each thread, with its phases nested downwards.
-import { GUTTER, areaOf, axis, linear } from "#chart.js";
+import { GUTTER, areaOf, axis, linear, nearest } from "#chart.js";
 import { maxOf } from "#data.js";
 import { box, button, hint, swatch, visible } from "#dom.js";
 import { fillOfPhase, marks, nodeAt, pauses, phaseNames, runEnd, spans, threads } from "#run.js";
-import { FILLS, LABEL_INK, colour } from "#theme.js";
+import { FILLS, LABEL_INK, OTHER_FILL, colour } from "#theme.js";
 import { timeChart } from "#time_chart.js";
 import { count, duration, moment } from "#units.js";
 import { choose, on, view, zoom } from "#view.js";
@@ -17,7 +17,7 @@ import { choose, on, view, zoom } from "#view.js";
 const ROW = 19;
 const GAP = 7;
 const ROW_LIMIT = 24;
-const HEIGHTS = { first: 300, all: 6000 }; // a browser refuses a very tall canvas
+const HEIGHTS = { first: 460, all: 6000 }; // a browser refuses a very tall canvas
 const AXIS_HEIGHT = 34;
 
 /** Concurrent phases nest in nothing, so they get rows of their own below the others. */
@@ -141,20 +141,6 @@ function drawMarks(plot, pen) {
 }
 
 /**
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => number} distance in pixels
- */
-export function nearest(items, distance, reach = 4) {
-  let found;
-  for (const item of items) {
-    const away = distance(item);
-    if (away < reach) [found, reach] = [item, away];
-  }
-  return found;
-}
-
-/**
  * @param {uPlot} plot
  * @param {Lane[]} lanes
  * @param {number} x
@@ -184,7 +170,8 @@ function hitLanes(plot, lanes, x, y) {
 
 function legend() {
   const names = phaseNames.slice(0, FILLS.length);
-  return box("legend", ...names.map((name) => box("", swatch(fillOfPhase(name)), name)));
+  const others = phaseNames.length > names.length && box("", swatch(OTHER_FILL), "others");
+  return box("legend", ...names.map((name) => box("", swatch(fillOfPhase(name)), name)), others);
 }
 
 export function lanesChart() {
@@ -228,7 +215,10 @@ export function lanesChart() {
     left.hidden = layout.shown.length === lanes.length;
     more.hidden = room === HEIGHTS.all;
     const { length } = layout.shown;
-    left.replaceChildren(`The ${count(length)} busiest of ${count(lanes.length)} threads. `, more);
+    left.replaceChildren(
+      `${count(length)} of ${count(lanes.length)} threads are shown, by their time in pauses. `,
+      more,
+    );
   }
   update();
   on("choose", update);

@@ -1,5 +1,6 @@
 // Puts together the sections that the trace has data for.
 import { countersSection } from "#counters.js";
+import { report } from "#data.js";
 import { box, element, visible } from "#dom.js";
 import { heapSection } from "#heap.js";
 import { overviewSection, title } from "#overview.js";
@@ -8,12 +9,14 @@ import { themeButton } from "#theme.js";
 import { timelineSection } from "#timeline.js";
 
 const theme = themeButton();
+const heap = heapSection();
 const sections = [
   overviewSection(),
+  !report.phase_tree && heap, // it is then the main thing that the trace has to tell
   timelineSection(),
   pausesSection(),
   collectionsSection(),
-  heapSection(),
+  report.phase_tree && heap,
   countersSection(),
 ].flatMap((section) => section || []);
 

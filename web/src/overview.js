@@ -14,7 +14,7 @@ function tiles() {
   const blocks = ifKnown(report.allocations, (figure) => counted(figure, "block"));
   const rate = ifKnown(report.allocated_bytes_per_second, (figure) => `${bytes(figure)}/s`);
   const live = ifKnown(report.max_live_bytes, bytes);
-  const hasHeap = report.max_heap_bytes !== undefined;
+  const told = report.max_heap_bytes !== undefined || report.max_live_bytes === report.peak_bytes;
   const all = [
     [
       "Collector share",
@@ -29,7 +29,7 @@ function tiles() {
       ifKnown(report.copied_bytes, (figure) => `${bytes(figure)} copied`),
     ],
     ["Largest heap", ifKnown(report.max_heap_bytes, bytes), live && `at most ${live} live`],
-    ["Most live", hasHeap ? undefined : live, "after a collection"],
+    ["Most live", told ? undefined : live, "after a collection"],
     ["Peak", ifKnown(report.peak_bytes, bytes), "live, in the heap profile"],
     ["Allocated", ifKnown(report.allocated_bytes, bytes), rate ?? blocks],
   ];

@@ -155,20 +155,23 @@ const phasesCard = (tree) =>
 
 export function pausesSection() {
   const all = report.pauses?.count ? report.pauses : undefined;
+  const phases = report.phase_tree && phasesCard(report.phase_tree);
   return section(
     all ? "Pauses" : "Phases",
     columns(all && percentileCard(all), all && report.mmu && utilisationCard(report.mmu)),
     columns(
       all?.longest && longestCard(all.longest),
       all && !data.timeline && chosenPanel(),
-      report.phase_tree && phasesCard(report.phase_tree),
+      data.timeline && phases,
     ),
+    !data.timeline && phases,
   );
 }
 
 function collectionsCard() {
   const pauseOf = new Map(pauses.map((pause) => [pause.collection, pause]));
   const all = report.collections ?? 0;
+  const pauseTitle = (report.pauses?.count ?? 0) > all + 1 ? "Its last pause" : "Pause";
   const thinned =
     `Thinned to ${count(collections.length)} of ${count(all)}: those of the timeline's pauses, ` +
     "and the one that left most alive in each stretch of time.";
@@ -182,7 +185,12 @@ function collectionsCard() {
         { title: "Time", value: (row) => row.time, format: moment },
         { title: "Reason", value: (row) => row.reason },
         { title: "Generation", value: (row) => row.generation },
-        { title: "Pause", value: (row) => pauseOf.get(row)?.length, format: duration, bar: true },
+        {
+          title: pauseTitle,
+          value: (row) => pauseOf.get(row)?.length,
+          format: duration,
+          bar: true,
+        },
         { title: "Heap", value: (row) => row.heap, format: bytes },
         { title: "Live", value: (row) => row.live, format: bytes },
         { title: "Allocated", value: (row) => row.allocated, format: bytes },
@@ -203,7 +211,7 @@ export function collectionsSection() {
   const byReason =
     groups.length > 0 &&
     card(
-      "By reason",
+      "How many of each kind",
       table(report.collection_groups ?? [], [
         { title: "Reason", value: (row) => row.reason },
         { title: "Generation", value: (row) => row.generation },

@@ -1,6 +1,6 @@
 // The timeline's lists as objects.
 import { data, maxOf, nameAt, report, rowsOf } from "#data.js";
-import { FILLS } from "#theme.js";
+import { FILLS, OTHER_FILL } from "#theme.js";
 
 /**
  * One way in which phases nested.
@@ -62,6 +62,16 @@ function withTimes(track) {
 
 /** @typedef {ReturnType<typeof withTimes>} Track */
 export const sizes = (written?.sizes ?? []).map(withTimes);
+// A profile that follows blocks also knows its peak and its end, which are no snapshots.
+const profiled = sizes.find(({ name }) => name === "Live in profile");
+for (const { number, time_ns: time = 0, live_bytes: live } of data.heap?.moments ?? []) {
+  if (profiled && !number) {
+    const at = profiled.times.findLastIndex((each) => each <= time) + 1;
+    profiled.times.splice(at, 0, time);
+    profiled.values.splice(at, 0, live);
+  }
+}
+
 export const gauges = (written?.gauges ?? []).map(withTimes);
 
 export const runStart = report.recording?.pauses_from_ns ?? 0;
@@ -75,7 +85,7 @@ export const phaseNames = [
       .map((phase) => phase.name),
   ),
 ];
-const fills = new Map(phaseNames.map((name, index) => [name, FILLS[index % FILLS.length]]));
+const fills = new Map(phaseNames.map((name, index) => [name, FILLS[index]]));
 
 /** @param {string} name */
-export const fillOfPhase = (name) => fills.get(name) ?? FILLS[0];
+export const fillOfPhase = (name) => fills.get(name) ?? OTHER_FILL;

@@ -1,9 +1,8 @@
 // The timeline's charts of values: pause lengths, the collector's share, sizes and gauges.
 import uPlot from "#uPlot.esm.js";
-import { DECADES, GUTTER, axis, line, linear, logarithmic, valueAxis } from "#chart.js";
+import { DECADES, GUTTER, axis, line, linear, logarithmic, nearest, valueAxis } from "#chart.js";
 import { maxOf, minOf, rowsOf } from "#data.js";
 import { box, element } from "#dom.js";
-import { nearest } from "#lanes.js";
 import { nodeAt, pauses, runEnd } from "#run.js";
 import { colour } from "#theme.js";
 import { timeChart } from "#time_chart.js";
@@ -143,5 +142,10 @@ export function valuesTrack(title, tracks, extra = undefined) {
     const style = `border-top:2px ${STYLES[index].border} var(--${STYLES[index].name})`;
     return box("", element("i", { class: "key", style }), name);
   });
-  return track(title, holder, extra ?? box("legend", ...keys));
+  return track(
+    title,
+    holder,
+    extra && element("small", {}, tracks[0].description),
+    extra ?? box("legend", ...keys),
+  );
 }

@@ -120,6 +120,7 @@ interface Counters {
 
 interface WrittenTrack {
   name: string;
+  description?: string;
   unit: "bytes" | "ns" | "number";
   steps: number[]; // each point's time, less that of the one before
   values: number[];

@@ -7,7 +7,7 @@ enum { POINT_LIMIT = 80 * 1000 };
 void tracks_init(struct tracks *tracks) {
     *tracks = (struct tracks){.heap = {.name = "Heap size", .unit = FIELD_BYTES},
                               .live = {.name = "Live after collection", .unit = FIELD_BYTES},
-                              .snapshots = {.name = "Live in snapshot", .unit = FIELD_BYTES}};
+                              .snapshots = {.name = "Live in profile", .unit = FIELD_BYTES}};
     name_table_init(&tracks->gauges, sizeof(struct track));
     sieve_init(&tracks->sieve, POINT_LIMIT, NULL);
 }
@@ -52,6 +52,7 @@ double tracks_add_gauge(struct tracks *tracks, const struct record *record) {
         tracks->sieve.thinned = true;
     } else if (isfinite(value)) {
         track->unit = !track->highs || track->unit == unit ? unit : FIELD_REAL;
+        track->description = record->type->description;
         add_value(tracks, track, record->time_ns, value);
     }
     return value;

@@ -9,6 +9,7 @@ enum { GAUGE_TRACK_LIMIT = 256 };
 
 struct track {
     const char *name;
+    const char *description; /* or NULL */
     enum field_type unit;
     struct lane *highs; /* NULL until it has a value, and past the limit of tracks */
     struct lane *lows;

@@ -121,6 +121,7 @@ static void write_track(const struct track *track, json_object *list) {
     }
     json_object *object = append_object(list);
     put(object, "name", new_string(track->name));
+    put(object, "description", new_string(track->description));
     put(object, "unit", new_string(unit_name(track->unit)));
     json_object *steps = put_list(object, "steps");
     json_object *values = put_list(object, "values");
