@@ -38,6 +38,7 @@ def test_figures_follow_the_program(terminal, top, obedient, settings):
     )
     program.process.kill()
     terminal.wait(": ended after", "Warning: The trace was never closed", r"^Pauses +2 in all")
+    terminal.wait("Warning: 1 pause left out")
     terminal.press("q")
     terminal.assert_restored(0)
 

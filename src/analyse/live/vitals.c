@@ -25,6 +25,7 @@ static void end_span(void *context, const struct span *span) {
     }
     const bool counts = span->whole && span->begin_ns >= vitals->trace->pauses_from_ns;
     pauses_add(&vitals->pauses, span, span->type->name, counts);
+    vitals->pauses_left_out += !span->whole;
     vitals->open_pauses -= is_outer_pause(span);
     if (counts) {
         paused_time_add(&vitals->paused, span->begin_ns, span->end_ns);

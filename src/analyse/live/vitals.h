@@ -43,6 +43,7 @@ struct vitals {
     struct pauses pauses;
     struct recent_pause recent[VITAL_ROWS]; /* a ring */
     uint64_t recent_count;                  /* that have gone into it */
+    uint64_t pauses_left_out;               /* for lack of an end */
     uint32_t open_pauses;
     uint64_t open_since_ns;
     double share; /* of the collector, in the recorded time */

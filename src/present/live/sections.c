@@ -35,6 +35,11 @@ static void print_warnings(const struct vitals *vitals, FILE *out) {
         layout_paragraph(out, 0, INDENT,
                          "Warning: Records are missing, so counts and shares may be too low.");
     }
+    if (vitals->pauses_left_out) {
+        layout_paragraph(
+            out, 0, INDENT, "Warning: %s pause%s left out: begun, and never seen to end.",
+            units_count(vitals->pauses_left_out).text, plural(vitals->pauses_left_out));
+    }
     if (trace->pauses_from_ns) {
         layout_paragraph(out, 0, INDENT, "Note: Pauses and collections before %s were overwritten.",
                          units_moment(trace->pauses_from_ns).text);
