@@ -189,6 +189,15 @@ def test_it_stays_with_a_file_that_is_replaced(obedient, follow, trace):
     assert runs(records) == {0: [range(2)]} and "was replaced" in errors
 
 
+def test_a_file_that_is_cut_ends_it_with_a_warning(obedient, follow, trace):
+    program, follower = obedient(TICKMARK_WRITER=0), follow()
+    program.do("steps 1")
+    follower.await_step(0)
+    os.truncate(trace, 4096)
+    records, errors = follower.finish()
+    assert runs(records) == {0: [range(1)]} and "cut or overwritten" in errors
+
+
 def test_it_ends_when_its_reader_does(obedient, spawn, tickmark, trace):
     obedient().do("steps 1")
     follower = spawn(tickmark.path, "dump", "--follow", trace, "--name", "step")

@@ -174,14 +174,15 @@ struct viewer *viewer_start(const struct watch_request *request, GError **error)
     if (!find_screen(&view.screen, error) || !capture_open(&view.capture, &view.screen, error)) {
         return NULL;
     }
-    g_autofree struct viewer *viewer = g_new(struct viewer, 1);
-    const bool forked = fork_viewer(&view, request, &viewer->link) ||
-                        fail(error, "its process cannot start: %s", g_strerror(errno));
-    if (forked) {
+    struct viewer *viewer = g_new(struct viewer, 1);
+    if (fork_viewer(&view, request, &viewer->link)) {
         divert_outputs(viewer, &view);
+    } else {
+        fail(error, "its process cannot start: %s", g_strerror(errno));
+        g_clear_pointer(&viewer, g_free);
     }
     capture_close(&view.capture);
-    return forked ? g_steal_pointer(&viewer) : NULL;
+    return viewer;
 }
 
 static void await_answer(const struct viewer *viewer) {

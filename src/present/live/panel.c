@@ -67,7 +67,7 @@ void panel_free(struct panel *panel) {
 void panel_fit(const struct panel *panel, int height, GPtrArray *lines) {
     char ***sections = (char ***)panel->sections->pdata;
     const guint count = panel->sections->len;
-    g_autofree int *shown = g_new0(int, count);
+    int *shown = g_new0(int, count);
     for (bool grew = true; grew;) {
         grew = false;
         for (guint each = 0; each < count; each++) {
@@ -86,4 +86,5 @@ void panel_fit(const struct panel *panel, int height, GPtrArray *lines) {
             g_ptr_array_add(lines, g_strdup(sections[each][line]));
         }
     }
+    g_free(shown);
 }
