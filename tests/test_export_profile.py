@@ -103,7 +103,7 @@ def test_warnings_reach_pprof_and_the_terminal(build, record, tickmark, tmp_path
 
 
 def test_odd_names_stay_one_frame_each(build, record, tickmark, tmp_path):
-    trace = record(build("exports", "-Wl,--wrap=syscall", link="static"), "odd_functions")
+    trace = record(build("exports", "-Wl,--wrap=tmk_os_thread_id", link="static"), "odd_functions")
     assert read_folded(export(tickmark, tmp_path, "folded", trace)) == {
         "'#semi:colon';new\\nline\\u001b[2J;bad\ufffd;'ends in 12'": 48
     }

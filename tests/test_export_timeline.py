@@ -18,7 +18,7 @@ PERFETTO, CHROME = (pytest.param(name, marks=SLOW) for name in ("perfetto", "chr
 
 @pytest.fixture(scope="module")
 def program(build):
-    return build("exports", "-Wl,--wrap=syscall", link="static")
+    return build("exports", "-Wl,--wrap=tmk_os_thread_id", link="static")
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,8 @@
-/* All that is hard to export. Link it statically, with --wrap=syscall. */
+/* All that is hard to export. Link it statically, with --wrap=tmk_os_thread_id. */
 #include "scenario.h"
 
 #include <math.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <sys/syscall.h>
 
 TMK_EVENT(keywords, data, "Words of CTF", (u64, event), (u64, integer), (u64, stream), (u64, align),
           (u64, string), (u64, Bool), (u64, _), (u64, _align), (u64, thread), (u64, größe))
@@ -26,23 +24,11 @@ enum { REUSED_ID = 4242 };
 
 static _Thread_local bool has_reused_id;
 
-long real_syscall(long number, ...) __asm__("__real_syscall");
-long wrapped_syscall(long number, ...) __asm__("__wrap_syscall");
+uint32_t real_thread_id(void) __asm__("__real_tmk_os_thread_id");
+uint32_t wrapped_thread_id(void) __asm__("__wrap_tmk_os_thread_id");
 
 /* The system would take millions of threads to use an id twice. */
-long wrapped_syscall(long number, ...) {
-    if (number == SYS_gettid && has_reused_id) {
-        return REUSED_ID;
-    }
-    long words[6];
-    va_list list;
-    va_start(list, number);
-    for (size_t index = 0; index < LENGTH(words); index++) {
-        words[index] = va_arg(list, long);
-    }
-    va_end(list);
-    return real_syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
-}
+uint32_t wrapped_thread_id(void) { return has_reused_id ? REUSED_ID : real_thread_id(); }
 
 static void collect(void) {
     struct tmk_collection figures = TMK_COLLECTION_INIT;
