@@ -115,7 +115,8 @@ static bool check(const struct command_line *line, GError **error) {
                           : !request->output    ? "-o OUT"
                                                 : NULL;
     if (missing) {
-        return fail(error, "export needs %s; see 'tickmark export --help'", missing);
+        fail(error, "export needs %s; see 'tickmark export --help'", missing);
+        return false;
     }
     if (request->weight && line->format->family != PROFILES) {
         return fail(error, "--weight goes only with --to pprof or --to folded");
