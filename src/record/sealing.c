@@ -120,7 +120,7 @@ int tmk_sealing_append(struct chunk_header *header, enum chunk_kind kind, size_t
     if (!begin_turn()) {
         return 0;
     }
-    const int error = header ? append(header, kind, size) : append_status(kind);
+    const int error = append(header, kind, size);
     end_turn();
     return error;
 }
@@ -132,7 +132,11 @@ static void await_writers(void) {
 }
 
 int tmk_sealing_append_status(enum chunk_kind kind) {
-    const int error = tmk_sealing_append(NULL, kind, 0);
+    int error = 0;
+    if (begin_turn()) {
+        error = append_status(kind);
+        end_turn();
+    }
     if (kind == CHUNK_END) {
         await_writers(); /* another thread's flush must not outlast the descriptor */
     }
