@@ -1,10 +1,11 @@
 /* Decides which file a recorder gets, and creates it. A file is never truncated, because another
-   process may have it mapped. */
+   process may have it mapped, and a link in its place is never followed. */
 #pragma once
 
 #include "format/layout.h"
 
 #include <limits.h>
+#include <sys/types.h>
 
 /* How every trace begins. Only files have the live status. */
 struct front {
@@ -20,10 +21,17 @@ struct front {
 
 struct claim {
     char path[PATH_MAX];
-    int descriptor; /* -1 if an earlier recorder of this run has the path */
-    bool pipe;      /* or a device: it can only be written in sequence */
+    int descriptor;
+    dev_t device;
+    ino_t inode;
+    bool pipe; /* or a device: it can only be written in sequence */
 };
 
-/* Both return 0 or an errno value, and write `front` to a file that they create. */
-int tmk_claim_first(struct claim *claim, const struct front *front);
-int tmk_claim_later(struct claim *claim, const struct front *front);
+/* Returns 0 or an errno value, and writes `front` to a file that it creates. `first` tries for the
+   path itself, and gives EEXIST if an earlier recorder of this run has it. */
+int tmk_claim(struct claim *claim, bool first, const struct front *front);
+void tmk_claim_release(const struct claim *claim);
+
+/* Unlocked. The host may have closed the descriptor, and may have reused its number. Returns -1 if
+   the file cannot be had again. */
+int tmk_claim_checked_descriptor(struct claim *claim);

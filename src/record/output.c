@@ -7,17 +7,13 @@
 #include "record/section.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static struct {
     enum sink sink;
     struct claim claim;
-    dev_t device;
-    ino_t inode;
     uint64_t end; /* of what has been reserved in the file */
     int broken;   /* why a sequential sink takes nothing more */
     bool mapped;  /* `front` is the file's first page */
@@ -68,32 +64,7 @@ static int noted(int error) {
     return error;
 }
 
-static bool is_ours(int descriptor) {
-    struct stat file;
-    return fstat(descriptor, &file) == 0 && file.st_dev == output.device &&
-           file.st_ino == output.inode;
-}
-
-/* The host may have closed the descriptor, and may have reused its number. Returns -1 if the file
-   cannot be had again. */
-static int checked_descriptor(void) {
-    int known = LOAD(output.claim.descriptor);
-    if (is_ours(known)) {
-        return known;
-    }
-    const int access = output.claim.pipe ? O_WRONLY | O_APPEND : O_RDWR;
-    const int fresh =
-        tmk_descriptor_move(open(output.claim.path, access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
-    const bool ours = is_ours(fresh);
-    if (ours && __atomic_compare_exchange_n(&output.claim.descriptor, &known, fresh, false,
-                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
-        return fresh;
-    }
-    if (fresh >= 0) {
-        close(fresh);
-    }
-    return ours ? known : -1;
-}
+static int checked_descriptor(void) { return tmk_claim_checked_descriptor(&output.claim); }
 
 /* After a failure the reader's place in the bytes is unknown, so nothing more may follow. */
 static int write_in_sequence(const void *bytes, size_t size) {
@@ -162,13 +133,10 @@ static void fill_front(uint64_t process_flags) {
 
 static int open_path(bool first) {
     struct claim *claim = &output.claim;
-    const int error = first ? tmk_claim_first(claim, front) : tmk_claim_later(claim, front);
-    struct stat file;
-    if (error || claim->descriptor < 0 || fstat(claim->descriptor, &file) != 0) {
-        return error ? error : EEXIST;
+    const int error = tmk_claim(claim, first, front);
+    if (error) {
+        return error;
     }
-    output.device = file.st_dev;
-    output.inode = file.st_ino;
     output.sink = claim->pipe ? SINK_PIPE : SINK_FILE;
     if (!claim->pipe) {
         output.end = sizeof *front;
@@ -198,9 +166,8 @@ int tmk_output_open(bool first, uint64_t process_flags) {
 }
 
 void tmk_output_close(void) {
-    if ((output.sink == SINK_FILE || output.sink == SINK_PIPE) &&
-        is_ours(output.claim.descriptor)) {
-        close(output.claim.descriptor);
+    if (output.sink == SINK_FILE || output.sink == SINK_PIPE) {
+        tmk_claim_release(&output.claim);
     }
     if (front) {
         tmk_os_blank(front, sizeof *front);

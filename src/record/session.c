@@ -76,7 +76,8 @@ static void halt(void) {
 
 static void warn_of_output(int error) {
     tmk_warn("not recording: cannot write to %.300s: %s", tmk_output_name(),
-             tmk_os_error_text(error));
+             error == ELOOP ? "it is a symbolic link, or lies behind another user's"
+                            : tmk_os_error_text(error));
 }
 
 bool tmk_session_open(void) {
