@@ -108,15 +108,14 @@ static bool take_option(struct command_line *line, int option, GError **error) {
     }
 }
 
-static bool check(const struct command_line *line, GError **error) {
+static bool check_and_run(const struct command_line *line, GError **error) {
     const struct export_request *request = &line->request;
     const char *missing = !request->input_count ? "a trace file"
                           : !line->format       ? "--to FORMAT"
                           : !request->output    ? "-o OUT"
                                                 : NULL;
     if (missing) {
-        fail(error, "export needs %s; see 'tickmark export --help'", missing);
-        return false;
+        return fail(error, "export needs %s; see 'tickmark export --help'", missing);
     }
     if (request->weight && line->format->family != PROFILES) {
         return fail(error, "--weight goes only with --to pprof or --to folded");
@@ -125,9 +124,11 @@ static bool check(const struct command_line *line, GError **error) {
         return fail(error, "%s goes only with --to openmetrics or --to prometheus",
                     request->every_ns ? "--every" : "--label");
     }
-    return request->input_count == 1 || line->format->family != ONE_TRACE ||
-           fail(error, "--to %s takes one trace, not %zu; export each by itself",
-                line->format->name, request->input_count);
+    if (request->input_count > 1 && line->format->family == ONE_TRACE) {
+        return fail(error, "--to %s takes one trace, not %zu; export each by itself",
+                    line->format->name, request->input_count);
+    }
+    return line->format->run(request, error);
 }
 
 static bool parse(struct command_line *line, int count, char **arguments, GError **error) {
@@ -150,7 +151,7 @@ static bool parse(struct command_line *line, int count, char **arguments, GError
     }
     line->request.inputs = arguments + optind;
     line->request.input_count = (size_t)(count - optind);
-    return line->help || check(line, error);
+    return true;
 }
 
 int export_command(int count, char **arguments) {
@@ -161,7 +162,7 @@ int export_command(int count, char **arguments) {
     if (fine && line.help) {
         print_usage();
     } else if (fine) {
-        fine = line.format->run(&line.request, &error);
+        fine = check_and_run(&line, &error);
     }
     return fine ? STATUS_FINE : complain(error);
 }
