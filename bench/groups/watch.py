@@ -12,7 +12,7 @@ from recorders.emitter import Load
 
 from groups.run import compiled_lists
 
-EVENTS = 100_000_000
+EVENTS = 20_000_000
 
 
 def nanoseconds(bench: Bench, program: Command | Load, watched: bool) -> float:
