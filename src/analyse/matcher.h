@@ -21,6 +21,14 @@ struct span {
     bool whole; /* if not, it is left out, and `end_ns` means nothing */
 };
 
+/* Whether an ended span belongs in the figures. Before the trace's starting times only some
+   threads' records survive, which would skew them all. */
+static inline bool span_counts(const struct span *span, const struct trace *trace) {
+    const bool is_pause = span->type->phase == PHASE_PAUSE;
+    return span->whole &&
+           span->begin_ns >= (is_pause ? trace->pauses_from_ns : trace->phases_from_ns);
+}
+
 /* Every span that begins also ends, inner ones first. Whole spans end in time order. A span lasts
    only for the call. */
 struct span_listener {

@@ -209,9 +209,7 @@ static void end_span(void *context, const struct span *span) {
                                       span->begin_ns,
                                       span->end_ns,
                                       type->free_lanes ? span->tag : 0};
-    const bool counts = span->whole && span->begin_ns >= (span->type->phase == PHASE_PAUSE
-                                                              ? tracks->trace->pauses_from_ns
-                                                              : tracks->trace->phases_from_ns);
+    const bool counts = span_counts(span, tracks->trace);
     const bool tied = span->parent && span->parent->begin_ns == span->begin_ns;
     if (!counts) {
         add_remark(tracks, &thread->shown, span->begin_ns, "incomplete_phase", type->name->text);

@@ -147,8 +147,7 @@ static void end_span(void *context, const struct span *span) {
     struct rows *rows = phases->rows;
     const bool is_pause = span->type->phase == PHASE_PAUSE;
     const bool inside_known = span->begin_ns >= rows->trace->phases_from_ns;
-    const bool counts =
-        span->whole && (is_pause ? span->begin_ns >= rows->trace->pauses_from_ns : inside_known);
+    const bool counts = span_counts(span, rows->trace);
     const uint64_t duration_ns = span->end_ns - span->begin_ns;
     if (counts) {
         ADD_ROW(
