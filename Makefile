@@ -3,10 +3,14 @@
 #   make            the command and the libraries, in build/default
 #   make demo       records a Guile program, and prints its report and writes its page
 #   make test       all the tests; test-asan and test-tsan run them under sanitizers
+#   make test-platforms  the library's tests with clang, musl, 32-bit x86 and AArch64
+#   make soak       fails each of the recorder's system calls, kills it, and runs it for ten minutes
 #   make fuzz       runs libFuzzer on one READER, such as READER=mps, for FUZZ_SECONDS
 #   make bench      speed and memory beside other recorders
 #   make lint       formatting, static analysis, and a build with clang
 #   make install    into PREFIX, under DESTDIR if that is set
+#   make deb        a Debian package, in build/
+#   make amalgamation  the library as two files, in build/amalgamation
 
 PREFIX ?= /usr/local
 READER ?= tmk
@@ -31,7 +35,8 @@ pytest = TEST_BUILD=build/$(1) TEST_SANITIZE=$(2) CC="$(CC)" \
 
 lint_parts := lint-format lint-c lint-python lint-shell lint-web
 
-.PHONY: all demo test test-asan test-tsan fuzz bench lint $(lint_parts) install clean
+.PHONY: all demo test test-asan test-tsan test-platforms soak fuzz bench lint $(lint_parts)
+.PHONY: install deb amalgamation clean
 
 # Each step keeps every core busy by itself, and two targets can share a build folder.
 .NOTPARALLEL:
@@ -62,6 +67,12 @@ test-tsan: packages-test
 	$(call build_tests,tsan,thread,tickmark tickmark_shared tickmark_static)
 	$(call pytest,tsan,thread,tests/test_record_*.py)
 
+test-platforms: packages-test packages-platforms all
+	for platform in clang musl i686 aarch64; do scripts/test-platform $$platform || exit; done
+
+soak: packages-test all
+	$(PYTHON) -m pytest -q -s tests/soak.py
+
 fuzz: sanitizers := fuzzer-no-link,address,undefined
 fuzz: packages-test
 	CC=clang; export CC; $(call build_tests,fuzz,$(sanitizers),fuzz_$(READER))
@@ -87,8 +98,7 @@ lint-python: packages-lint
 	@$(PYTHON) -m mypy --cache-dir build/mypy $(call files,bench scripts examples,*.py)
 
 lint-shell: packages-lint
-	shellcheck .ci/run scripts/install-packages scripts/fetch-prometheus \
-		$(call files,bench scripts tests examples,*.sh)
+	shellcheck packaging/tickmark.bash $$(grep -rl '^.!/bin/sh' .ci bench packaging scripts tests)
 
 lint-web: packages-lint web/node_modules/.package-lock.json
 	npm run --prefix web --silent lint
@@ -98,6 +108,12 @@ web/node_modules/.package-lock.json: web/package-lock.json
 
 install: all
 	cmake --install build/default --prefix "$(PREFIX)"
+
+deb: packages-deb all
+	cpack --config build/default/CPackConfig.cmake -B build
+
+amalgamation:
+	$(PYTHON) scripts/amalgamate.py build/amalgamation
 
 clean:
 	rm -rf build
