@@ -5,6 +5,8 @@ import json
 import pytest
 from compared_runs import MS, Runs
 from conftest import ROOT
+from ghc_files import Eventlog, statistics
+from mps_files import life_in_version_1, life_in_version_2
 
 WHOLE = "pauses 3", "ticks 7", "depth 10", "keep f a.c 1 1000", "collect 500"
 GENEROUS = {
@@ -205,6 +207,46 @@ def test_estimated_percentiles_pass_only_by_more_than_their_error(tickmark, runs
         f"--max-pause={pauses['max_ns']}ns",
     )
     assert results(budgets) == ["doubtful", "passed", "passed"]
+
+
+def test_a_peak_of_several_threads_passes_only_by_more_than_its_error(runs, check):
+    alone, shared = (runs.scripted(f"keep f a.c 1 1000 threads {count}") for count in (0, 1))
+    limits = "--max-peak=1001", "--max-peak=128K", "--max-peak=130K"
+    assert results(check(alone, *limits)) == ["passed"] * 3
+    assert results(check(shared, *limits)) == ["doubtful", "doubtful", "passed"]
+    assert results(check(shared, alone, *limits[1:])) == ["doubtful", "passed"]
+
+
+def test_a_counter_that_only_some_traces_have_spoils_no_other_budget(runs, check):
+    ours, theirs = runs.scripted(*WHOLE), runs.timed([MS])
+    limits = "--max-counter=ticks=1G", "--max-counter=depth.max=1G", "--max-pause=1s"
+    budgets = check(ours, theirs, *limits)
+    assert results(budgets) == ["doubtful", "passed", "passed"]
+    assert budgets[0]["reason"] == "only some of the traces have it"
+
+
+def test_the_words_of_a_warning_do_not_narrow_it(runs, check):
+    trace = runs.scripted(*WHOLE, ("warn", "Left out, because they are estimated from a sample"))
+    assert not_passed(check, trace) == set(GENEROUS)
+
+
+def test_stops_that_are_not_pauses_fail_pause_budgets(check, trace):
+    trace.write_bytes(b"".join(life_in_version_2()))
+    budgets = "--max-pause=1s", "--max-gc-share=100%", "--max-peak=1G"
+    assert results(check(trace, *budgets, "--tick-rate=1GHz")) == ["doubtful", "doubtful", "passed"]
+    collection = ("GC_START", 100), statistics(210, 0, 2), ("GC_END", 200)
+    sync = ("CONC_SYNC_BEGIN", 300), ("CONC_SYNC_END", 900)
+    for events, result in (collection, "passed"), (collection + sync, "doubtful"):
+        log = Eventlog()
+        trace.write_bytes(log.file(log.block(0, *events)))
+        assert results(check(trace, "--max-pause=200ns")) == [result]
+
+
+def test_a_guessed_clock_rate_fails_budgets_of_time(check, trace):
+    trace.write_bytes(b"".join(life_in_version_1()))
+    budgets = "--max-pause=1s", "--max-gc-share=100%"
+    assert results(check(trace, *budgets)) == ["doubtful", "passed"]
+    assert results(check(trace, *budgets, "--tick-rate=1GHz")) == ["passed", "passed"]
 
 
 def test_snapshots_and_collections_alone(runs, check):

@@ -29,7 +29,7 @@ def held(tickmark, path, moment):
 
 def test_figures_of_version_2(tickmark, file):
     report = tickmark.report(file(LIFE))
-    assert report["complete"] and "warnings" not in report
+    assert report["complete"] and len(report["warnings"]) == 1
     assert pauses(report) == [2, 570, 500]
     assert (report["collections"], report["copied_bytes"]) == (2, 700)
     assert (report["allocated_bytes"], report["max_live_bytes"]) == (4000, 900)
@@ -40,7 +40,7 @@ def test_figures_of_version_2(tickmark, file):
     assert [counters[name]["sum"] for name in totals] == [2400, 1150, 750, 1]
     assert [counters["mortality.nursery"][key] for key in ("min", "max")] == [0.5, 0.75]
     assert counters["mortality.top"]["max"] == 0
-    assert any("mps_arena_collect" in note and note.endswith(": 1.") for note in report["notes"])
+    assert any("mps_arena_collect" in each and each.endswith(": 1.") for each in report["warnings"])
 
 
 def test_reasons_and_pools(tickmark, file):

@@ -26,8 +26,17 @@ TMK_API_ void tmk_thread_name(const char *text);
 TMK_API_ void tmk_mark(const char *text);
 
 /* Gives every report of this trace, and of later forks, a warning such as "The lazy sweep is not
-   measured." Saying the same again adds nothing. */
+   measured." Saying the same again adds nothing. `tickmark check` then passes no budget. */
 TMK_API_ void tmk_warning(const char *sentence);
+
+/* For tickmark's own adapters: a warning that puts only some figures in doubt. */
+enum tmk_subject_ {
+    TMK_ABOUT_ALL_,
+    TMK_ABOUT_NO_FIGURE_,
+    TMK_ABOUT_PAUSES_,
+    TMK_ABOUT_CALLS_,
+};
+TMK_API_ void tmk_warning_about_(enum tmk_subject_ subject, const char *sentence);
 
 TMK_END_C_
 
@@ -36,6 +45,7 @@ TMK_END_C_
 #define tmk_label(address, text) TMK_NEVER_(tmk_label(address, text))
 #define tmk_thread_name(text) TMK_NEVER_(tmk_thread_name(text))
 #define tmk_warning(sentence) TMK_NEVER_(tmk_warning(sentence))
+#define tmk_warning_about_(subject, sentence) TMK_NEVER_(tmk_warning_about(subject, sentence))
 #define tmk_mark(text) TMK_NEVER_(tmk_mark(text))
 #endif
 

@@ -128,9 +128,16 @@ enum record_number {
     RECORD_ROW = 12,         /* untimed: site, and two figures */
     RECORD_SNAPSHOT = 13,    /* number of rows before it, number of a string */
     RECORD_SURVIVORS = 14,   /* number of rows before it */
-    RECORD_WARNING = 15,     /* untimed: number of a string */
+    RECORD_WARNING = 15,     /* untimed: number of a string, with a subject in the top half */
     RECORD_FIRST_DECLARED = 32,
     RECORD_NUMBER_LIMIT = 1 << 14,
+};
+
+enum warning_subject {
+    WARNING_OF_ALL,
+    WARNING_OF_NOTHING,
+    WARNING_OF_PAUSES,
+    WARNING_OF_CALLS,
 };
 
 #define FIELD_LIMIT 16

@@ -26,11 +26,14 @@ enum misuse {
     MISUSE_COUNT,
 };
 
+/* With several threads, each shares its change to the live total in steps of this size. */
+#define SHARING_BYTES (32 << 10)
+
 struct tree_summary {
     uint64_t nodes;
     uint64_t sites;
     uint64_t node_limit;
-    uint64_t side_table;
+    uint64_t side_table; /* how many threads have used it */
     uint64_t peak_serial;
     uint64_t peak_ticks;
     uint64_t snapshot_open;

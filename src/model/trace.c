@@ -47,6 +47,7 @@ void trace_free(struct trace *trace) {
     g_ptr_array_unref(trace->warnings);
     g_ptr_array_unref(trace->notes);
     g_clear_pointer(&trace->parts, g_array_unref);
+    g_clear_pointer(&trace->uneven_counters, g_hash_table_unref);
     g_free(trace->program);
     g_free(trace);
 }
@@ -98,7 +99,8 @@ const struct trace_part *trace_part_of_thread(const struct trace *trace, uint32_
     return NULL;
 }
 
-void trace_warn(struct trace *trace, const char *format, ...) {
+void trace_warn_about(struct trace *trace, unsigned scope, const char *format, ...) {
+    trace->doubted |= scope;
     va_list arguments;
     va_start(arguments, format);
     g_ptr_array_add(trace->warnings, g_strdup_vprintf(format, arguments));

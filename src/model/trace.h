@@ -5,6 +5,7 @@
 
 #include "model/profile.h"
 #include "model/record.h"
+#include "model/scope.h"
 
 struct thread {
     uint64_t id; /* as the system knew it, so two threads may share one */
@@ -75,11 +76,12 @@ struct trace {
     char *program;      /* or NULL */
     uint64_t pid;       /* or 0 */
     uint64_t parent_pid;
-    bool forked;          /* the process began as a copy of another, heap and all */
-    bool takes_tick_rate; /* the file does not say how fast its clock ran */
-    bool input_flawed;    /* the bytes were cut or damaged on the way, so it cannot be complete */
-    bool flight;          /* only the newest records were kept */
-    bool overwritten;     /* the oldest are gone, which in flight mode is no loss */
+    bool forked;            /* the process began as a copy of another, heap and all */
+    bool takes_tick_rate;   /* the file does not say how fast its clock ran */
+    bool guesses_tick_rate; /* and nobody else did, so times rest on an estimate */
+    bool input_flawed;      /* the bytes were cut or damaged on the way, so it cannot be complete */
+    bool flight;            /* only the newest records were kept */
+    bool overwritten;       /* the oldest are gone, which in flight mode is no loss */
     uint64_t pauses_from_ns; /* pauses and collections before this were overwritten */
     uint64_t phases_from_ns; /* the same for other phases; never before `pauses_from_ns` */
 
@@ -105,12 +107,14 @@ struct trace {
     uint64_t lost_events; /* dropped by the recorder; FIGURE_UNKNOWN if it cannot say how many */
     uint64_t writer_ns;   /* processor time of the recorder's own thread */
     GPtrArray *warnings;  /* of char *: sentences that every output must show */
+    unsigned doubted;     /* the union of their scopes */
     GPtrArray *notes;     /* of char *: sentences on what the figures of a sound file mean */
 
     /* Of struct trace_part, if this stands for several traces; else NULL. It then has no records,
        and its warnings are all that there are. */
     GArray *parts;
-    bool uneven; /* some figure covers only some of the parts */
+    bool uneven;                 /* some figure covers only some of the parts */
+    GHashTable *uneven_counters; /* the names of the counters that do, or NULL */
 
     uint64_t bytes_total; /* for showing progress */
     uint64_t bytes_read;
@@ -129,8 +133,12 @@ size_t trace_read(struct trace *trace, const struct record **batch);
 struct record_type *trace_add_type(struct trace *trace, const char *name, const char *kind,
                                    const char *description);
 uint32_t trace_add_thread(struct trace *trace, uint64_t id);
-void trace_warn(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void trace_note(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* No budget passes on a figure in the scope. */
+void trace_warn_about(struct trace *trace, unsigned scope, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+#define trace_warn(trace, ...) trace_warn_about(trace, SCOPE_ALL, __VA_ARGS__)
 
 /* Takes over what the part points to. */
 void trace_add_part(struct trace *trace, struct trace_part part);

@@ -11,6 +11,7 @@ struct name {
     struct entry entry;
     tmk_string string;
     uint32_t warned_session; /* the last in which the text was a warning */
+    uint32_t subject;        /* of that warning */
 };
 
 static struct table strings;
@@ -35,7 +36,8 @@ static void announce_label(const struct name *label) {
 static void announce_warning(const struct name *name) {
     if (name->warned_session == tmk_session.number) {
         tmk_define(&(struct draft){record_header(RECORD_WARNING, VARIANT_UNTIMED, 1),
-                                   &(uint64_t){name->string}, NULL});
+                                   &(uint64_t){(uint64_t)name->subject << 32 | name->string},
+                                   NULL});
     }
 }
 
@@ -106,7 +108,15 @@ tmk_string tmk_intern(const char *text) {
     return name ? name->string : 0;
 }
 
-void tmk_warning(const char *sentence) {
+_Static_assert((int)TMK_ABOUT_NO_FIGURE_ == WARNING_OF_NOTHING &&
+                   (int)TMK_ABOUT_PAUSES_ == WARNING_OF_PAUSES &&
+
+                   (int)TMK_ABOUT_CALLS_ == WARNING_OF_CALLS,
+               "a subject goes into the file as it is");
+
+void tmk_warning(const char *sentence) { tmk_warning_about_(TMK_ABOUT_ALL_, sentence); }
+
+void tmk_warning_about_(enum tmk_subject_ subject, const char *sentence) {
     struct name *name = LOAD(tmk_session.running) ? intern(sentence) : NULL;
     struct section section;
     if (!name || LOAD(name->warned_session) == LOAD(tmk_session.number) || !tmk_enter(&section)) {
@@ -114,6 +124,7 @@ void tmk_warning(const char *sentence) {
     }
     if (name->warned_session != tmk_session.number) {
         STORE(name->warned_session, tmk_session.number);
+        name->subject = subject;
         announce_warning(name);
     }
     tmk_finish(&section);

@@ -4,10 +4,12 @@
        free FUNCTION FILE LINE BYTES   one that is freed at once
        walk BYTES                      a snapshot, with no side table
        collect BYTES                   a collection that leaves so much alive
+       threads COUNT                   each keeps a byte, and makes no timed record
        pauses COUNT, ticks COUNT, depth VALUE, off KIND, warn SENTENCE
        suspend, unbalanced, misuse, kill */
 #include <tickmark.h>
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +49,11 @@ static bool take_plain_step(const char *step) {
     return true;
 }
 
+static void *keep_a_byte(void *unused) {
+    allocate((char *[]){"worker", "worker.c", "1", "1"}, true);
+    return unused;
+}
+
 static void take_step(const char *step, const char *value) {
     if (strcmp(step, "pauses") == 0) {
         for (uint64_t left = number(value); left; left--) {
@@ -68,6 +75,12 @@ static void take_step(const char *step, const char *value) {
         TMK_SET(depth, number(value));
     } else if (strcmp(step, "off") == 0) {
         tmk_kind_clear(value);
+    } else if (strcmp(step, "threads") == 0) {
+        for (uint64_t count = number(value); count > 0; count--) {
+            pthread_t thread;
+            pthread_create(&thread, NULL, keep_a_byte, NULL);
+            pthread_join(thread, NULL);
+        }
     } else if (strcmp(step, "warn") == 0) {
         tmk_warning(value);
     } else {

@@ -65,6 +65,7 @@ static void notice_copy(struct combination *combination, const struct summary *s
         summary->pauses.all.durations.total, summary->events.count, summary->allocated.bytes);
     const char *original = g_hash_table_lookup(combination->runs, run);
     if (original) {
+        combination->trace->doubted = SCOPE_ALL;
         g_ptr_array_add(
             part->warnings,
             g_strdup_printf("This looks like a copy of %s, and counts again.", original));
@@ -243,11 +244,13 @@ static void write_warnings(const struct combination *combination) {
     remarks_write(&combination->notes, G_MAXUINT, trace->notes);
     trace->uneven = coverage_warn(&combination->coverage, combination->summary, trace);
     if (combination->facts.buckets_differ) {
-        trace_warn(trace, "Allocations by size are left out, because the traces' buckets differ.");
+        trace_warn_about(trace, SCOPE_NONE,
+                         "Allocations by size are left out, because the traces' buckets differ.");
     }
     if (combination->overflows_lists) {
-        trace_warn(trace, "Together the traces have too many different phases or reasons, so some "
-                          "are only in the totals.");
+        trace_warn_about(trace, SCOPE_NONE,
+                         "Together the traces have too many different phases or reasons, so some "
+                         "are only in the totals.");
     }
 }
 

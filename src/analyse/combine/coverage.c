@@ -1,5 +1,7 @@
 #include "analyse/combine/coverage.h"
 
+#include "analyse/string_set.h"
+
 /* A figure that another implies is not mentioned if that one is withheld too. */
 static const struct {
     const char *name;
@@ -135,31 +137,36 @@ static void warn_of_withheld(const struct coverage *coverage, struct trace *trac
         }
         if (names->len) {
             g_autofree char *files = short_list_text(&coverage->lacking[first]);
-            trace_warn(trace, "Left out, because %s cannot give them: %s.", files, names->str);
+            trace_warn_about(trace, SCOPE_NONE, "Left out, because %s cannot give them: %s.", files,
+                             names->str);
         }
     }
     if (coverage->heirs.count) {
         g_autofree char *files = short_list_text(&coverage->heirs);
-        trace_warn(trace,
-                   "Live memory is not added up, because the snapshots of %s include what was "
-                   "inherited at a fork. Each trace has its own peak.",
-                   files);
+        trace_warn_about(
+            trace, SCOPE_NONE,
+            "Live memory is not added up, because the snapshots of %s include what was "
+            "inherited at a fork. Each trace has its own peak.",
+            files);
     }
 }
 
 static void warn_of_counters(const struct coverage *coverage, const GPtrArray *rows,
                              struct trace *trace) {
     struct short_list partial = {0};
+    trace->uneven_counters = string_set_new();
     for (guint index = 0; index < rows->len; index++) {
         const struct counter_row *row = rows->pdata[index];
         if (!row->samples && traces_with_counter(coverage, row->name) < trace->parts->len) {
             short_list_add(&partial, row->name);
+            g_hash_table_add(trace->uneven_counters, g_strdup(row->name));
         }
     }
     if (partial.count) {
         g_autofree char *names = short_list_text(&partial);
-        trace_warn(trace, "Some counters are in only some of the traces, and cover only those: %s.",
-                   names);
+        trace_warn_about(trace, SCOPE_NONE,
+                         "Some counters are in only some of the traces, and cover only those: %s.",
+                         names);
     }
 }
 
@@ -169,10 +176,11 @@ bool coverage_warn(const struct coverage *coverage, const struct summary *summar
     const guint before = trace->warnings->len;
     if (coverage->without_pauses.count && summary_times_pauses(summary)) {
         g_autofree char *files = short_list_text(&coverage->without_pauses);
-        trace_warn(trace,
-                   "Pauses, the collector's share and utilisation do not cover %s, where pauses "
-                   "were not recorded.",
-                   files);
+        trace_warn_about(
+            trace, SCOPE_PAUSES,
+            "Pauses, the collector's share and utilisation do not cover %s, where pauses "
+            "were not recorded.",
+            files);
     }
     if (trace->parts) {
         remarks_write(&coverage->kinds_off, trace->parts->len - 1, trace->warnings);

@@ -127,6 +127,8 @@ void fact_sum_add(struct fact_sum *sum, const struct trace *from) {
     struct trace *trace = sum->trace;
     add_identity(trace, from);
     trace->complete &= from->complete;
+    trace->doubted |= from->doubted;
+    trace->guesses_tick_rate |= from->guesses_tick_rate;
     trace->flight |= from->flight;
     trace->overwritten |= from->overwritten;
     trace->lost_events = figure_add_whole(trace->lost_events, from->lost_events);

@@ -176,6 +176,8 @@ uint32_t *profile_sum_add(struct profile_sum *sum, const struct heap *heap) {
     add_live(sum, heap, sites, MOMENT_PEAK);
     add_live(sum, heap, sites, MOMENT_END);
     sum->profile->has_points |= from->has_points;
+    sum->profile->peak_error_bytes =
+        saturating_add(sum->profile->peak_error_bytes, from->peak_error_bytes);
     sum->profile->estimated |= from->estimated;
     return sites;
 }

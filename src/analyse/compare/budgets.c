@@ -81,6 +81,9 @@ static const char *doubt_in(const struct figure *figure) {
     if (figure->doubt) {
         return figure->doubt;
     }
+    if (figure->rough) {
+        return "the clock's rate is a guess, so give --tick-rate";
+    }
     return figure->sampled ? "it is estimated from a sample" : figure->shortfall;
 }
 

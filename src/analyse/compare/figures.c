@@ -5,10 +5,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* The bounds that distribution.h, utilisation.h and the side table give. */
+/* The bounds that distribution.h and utilisation.h give. */
 #define PERCENTILE_ERROR 0.004L
 #define SHARE_ERROR 0.001L
-enum { PEAK_ERROR_PER_THREAD = 64 << 10 };
 
 struct gathering {
     struct figures *figures;
@@ -21,19 +20,20 @@ const char *figures_string(struct figures *figures, const char *text) {
 }
 
 static void describe(struct gathering *gathering, enum unit unit, enum sense sense,
-                     unsigned topics) {
+                     unsigned scope) {
     const struct summary *summary = gathering->summary;
     gathering->section->blank =
         (struct figure){.unit = unit,
                         .sense = sense,
-                        .doubt = doubt_of(summary, topics),
-                        .sampled = topics & TOPIC_MEMORY && summary->trace->profile.estimated};
+                        .doubt = doubt_of(summary, scope),
+                        .sampled = scope & SCOPE_MEMORY && summary->trace->profile.estimated,
+                        .rough = unit == UNIT_NANOSECONDS && summary->trace->guesses_tick_rate};
 }
 
 static void begin_section(struct gathering *gathering, enum section section, enum unit unit,
-                          enum sense sense, unsigned topics) {
+                          enum sense sense, unsigned scope) {
     gathering->section = &gathering->figures->sections[section];
-    describe(gathering, unit, sense, topics);
+    describe(gathering, unit, sense, scope);
 }
 
 static struct figure *add(struct gathering *gathering, const char *name, const char *label,
@@ -62,7 +62,7 @@ static void add_pauses(struct gathering *gathering) {
         {"p50_ns", "p50 pause", 500}, {"p90_ns", "p90 pause", 900}, {"p99_ns", "p99 pause", 990}};
     const struct summary *summary = gathering->summary;
     const struct distribution *durations = &summary->pauses.all.durations;
-    begin_section(gathering, SECTION_PAUSES, UNIT_NANOSECONDS, SENSE_WORSE, TOPIC_PHASES);
+    begin_section(gathering, SECTION_PAUSES, UNIT_NANOSECONDS, SENSE_WORSE, SCOPE_PAUSES);
     add(gathering, "total_ns", "total time", durations->total);
     add(gathering, "max_ns", "longest pause", durations->max);
     for (size_t index = 0; index < G_N_ELEMENTS(percentiles); index++) {
@@ -70,15 +70,15 @@ static void add_pauses(struct gathering *gathering) {
         add(gathering, percentiles[index].name, percentiles[index].label, value)->error =
             distribution_is_exact(durations) ? 0 : value * PERCENTILE_ERROR;
     }
-    describe(gathering, UNIT_COUNT, SENSE_NEUTRAL, TOPIC_PHASES);
+    describe(gathering, UNIT_COUNT, SENSE_NEUTRAL, SCOPE_PAUSES);
     add(gathering, "count", "pauses", durations->count);
     double share = 0;
     if (summary_collector_share(summary, &share)) {
-        describe(gathering, UNIT_FRACTION, SENSE_WORSE, TOPIC_PHASES);
+        describe(gathering, UNIT_FRACTION, SENSE_WORSE, SCOPE_PAUSES);
         add(gathering, "collector_share", "collector share", share)->error =
             summary->utilisation.exact ? 0 : SHARE_ERROR;
     }
-    begin_section(gathering, SECTION_MMU, UNIT_FRACTION, SENSE_BETTER, TOPIC_PHASES);
+    begin_section(gathering, SECTION_MMU, UNIT_FRACTION, SENSE_BETTER, SCOPE_PAUSES);
     const struct window *windows = summary->utilisation.windows;
     for (size_t index = 0; index < WINDOW_COUNT && windows[index].known; index++) {
         g_autofree char *width = g_strdup_printf("%" PRIu64, windows[index].width_ns);
@@ -89,7 +89,7 @@ static void add_pauses(struct gathering *gathering) {
 static void add_phases(struct gathering *gathering, enum section section) {
     const bool counts = section == SECTION_PHASE_COUNTS;
     begin_section(gathering, section, counts ? UNIT_COUNT : UNIT_NANOSECONDS,
-                  counts ? SENSE_NEUTRAL : SENSE_WORSE, TOPIC_PHASES);
+                  counts ? SENSE_NEUTRAL : SENSE_WORSE, SCOPE_PHASES);
     const GPtrArray *rows = gathering->summary->phases.by_name.rows;
     for (guint index = 0; index < rows->len; index++) {
         const struct phase_row *row = rows->pdata[index];
@@ -104,10 +104,8 @@ static void add_live(struct gathering *gathering) {
     const struct trace *trace = summary->trace;
     struct snapshot moment;
     if (heap_moment(&summary->heap, MOMENT_PEAK, &moment)) {
-        const guint processes = trace->parts ? trace->parts->len : 1;
-        const bool shared = trace->profile.follows_blocks && trace->threads->len > processes;
         add(gathering, "peak_bytes", "peak", moment.live.bytes)->error =
-            shared ? (long double)trace->threads->len * PEAK_ERROR_PER_THREAD : 0;
+            trace->profile.peak_error_bytes;
     }
     if (heap_moment(&summary->heap, MOMENT_END, &moment)) {
         add(gathering, "end_bytes",
@@ -121,15 +119,15 @@ static void add_totals(struct gathering *gathering) {
     const struct summary *summary = gathering->summary;
     const struct collections *collections = &summary->collections;
     const struct heap *heap = &summary->heap;
-    begin_section(gathering, SECTION_TOTALS, UNIT_NANOSECONDS, SENSE_WORSE, TOPIC_DURATION);
+    begin_section(gathering, SECTION_TOTALS, UNIT_NANOSECONDS, SENSE_WORSE, SCOPE_DURATION);
     if (summary->duration_ns) {
         add(gathering, "duration_ns", "duration", summary->duration_ns);
     }
-    describe(gathering, UNIT_COUNT, SENSE_NEUTRAL, TOPIC_COLLECTIONS);
+    describe(gathering, UNIT_COUNT, SENSE_NEUTRAL, SCOPE_COLLECTIONS);
     if (collections->count) {
         add(gathering, "collections", NULL, collections->count);
     }
-    describe(gathering, UNIT_BYTES, SENSE_WORSE, TOPIC_COLLECTIONS);
+    describe(gathering, UNIT_BYTES, SENSE_WORSE, SCOPE_COLLECTIONS);
     add_known(gathering, "max_heap_bytes", "largest heap", collections->max_heap_bytes);
     add_known(gathering, "max_live_bytes",
               summary->trace->parts ? "most live in one process" : "most live after a GC",
@@ -137,15 +135,15 @@ static void add_totals(struct gathering *gathering) {
     add_known(gathering, "promoted_bytes", "promoted", collections->promoted_bytes);
     add_known(gathering, "copied_bytes", "copied", collections->copied_bytes);
     const bool by_site = heap->allocated.bytes != FIGURE_UNKNOWN;
-    describe(gathering, UNIT_BYTES, SENSE_WORSE, by_site ? TOPIC_MEMORY : TOPIC_COLLECTIONS);
+    describe(gathering, UNIT_BYTES, SENSE_WORSE, by_site ? SCOPE_MEMORY : SCOPE_COLLECTIONS);
     if (!by_site && summary->trace->allocated_bytes == FIGURE_UNKNOWN) {
         gathering->section->blank.shortfall = "it stops at the last collection";
     }
     add_known(gathering, "allocated_bytes", "allocated", summary->allocated.bytes);
     describe(gathering, UNIT_COUNT, SENSE_WORSE,
-             heap->allocated.blocks == FIGURE_UNKNOWN ? TOPIC_COUNTERS : TOPIC_MEMORY);
+             heap->allocated.blocks == FIGURE_UNKNOWN ? SCOPE_COUNTERS : SCOPE_MEMORY);
     add_known(gathering, "allocations", NULL, summary->allocated.blocks);
-    describe(gathering, UNIT_BYTES, SENSE_WORSE, TOPIC_MEMORY);
+    describe(gathering, UNIT_BYTES, SENSE_WORSE, SCOPE_MEMORY);
     add_known(gathering, "survived_bytes", "survived", heap->survived_bytes);
     add_live(gathering);
 }
@@ -161,11 +159,12 @@ static void add_part(struct gathering *gathering, const char *name, const char *
 /* Rows are sorted, so a counter whose own name is "a.max" replaces that part of the gauge "a". */
 static void add_counters(struct gathering *gathering) {
     const struct summary *summary = gathering->summary;
-    begin_section(gathering, SECTION_COUNTERS, UNIT_COUNT, SENSE_NEUTRAL, TOPIC_COUNTERS);
+    begin_section(gathering, SECTION_COUNTERS, UNIT_COUNT, SENSE_NEUTRAL, SCOPE_COUNTERS);
     const struct figure counter = gathering->section->blank;
-    describe(gathering, UNIT_NUMBER, SENSE_NEUTRAL, TOPIC_GAUGES);
+    describe(gathering, UNIT_NUMBER, SENSE_NEUTRAL, SCOPE_GAUGES);
     const struct figure gauge = gathering->section->blank;
     struct figure *blank = &gathering->section->blank;
+    GHashTable *uneven = summary->trace->uneven_counters;
     for (guint index = 0; index < summary->counters.rows->len; index++) {
         const struct counter_row *row = summary->counters.rows->pdata[index];
         *blank = row->samples ? gauge : counter;
@@ -178,6 +177,9 @@ static void add_counters(struct gathering *gathering) {
             add_part(gathering, row->name, "sum", row->sum);
             continue;
         }
+        if (uneven && g_hash_table_contains(uneven, row->name) && !blank->doubt) {
+            blank->doubt = "only some of the traces have it";
+        }
         add(gathering, row->name, NULL, row->sum);
         if (row->has_count) {
             add_part(gathering, row->name, "count", row->count);
@@ -186,7 +188,7 @@ static void add_counters(struct gathering *gathering) {
 }
 
 static void add_events(struct gathering *gathering) {
-    begin_section(gathering, SECTION_EVENTS, UNIT_COUNT, SENSE_NEUTRAL, TOPIC_EVENTS);
+    begin_section(gathering, SECTION_EVENTS, UNIT_COUNT, SENSE_NEUTRAL, SCOPE_EVENTS);
     const GPtrArray *rows = gathering->summary->events.by_name.rows;
     for (guint index = 0; index < rows->len; index++) {
         const struct event_row *row = rows->pdata[index];
@@ -231,10 +233,10 @@ struct figures *figures_new(const struct summary *summary, const char *path) {
     mark_exhaustive(&figures->sections[SECTION_PHASE_COUNTS]);
     mark_exhaustive(&figures->sections[SECTION_EVENTS]);
     for (enum section section = SECTION_LIVE_AT_END; section < SECTION_CALLS; section++) {
-        begin_section(&gathering, section, UNIT_BYTES, SENSE_WORSE, TOPIC_MEMORY | TOPIC_SITES);
+        begin_section(&gathering, section, UNIT_BYTES, SENSE_WORSE, SCOPE_MEMORY | SCOPE_SITES);
     }
     begin_section(&gathering, SECTION_CALLS, UNIT_COUNT, SENSE_NEUTRAL,
-                  trace->profile.has_calls ? TOPIC_CALLS : TOPIC_COUNTERS);
+                  trace->profile.has_calls ? SCOPE_CALLS : SCOPE_COUNTERS);
     return figures;
 }
 

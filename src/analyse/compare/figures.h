@@ -36,6 +36,7 @@ struct figure {
     const char *doubt;     /* as from doubt_of */
     const char *shortfall; /* why it misses the end of the run, or NULL */
     bool sampled;
+    bool rough; /* a time by a clock whose rate is guessed */
 };
 
 /* One line's part in a section by site. */

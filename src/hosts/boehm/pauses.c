@@ -87,7 +87,8 @@ static void give_up_marking(const struct libgc *libgc) {
     end_pause();
     thread.whole = false;
     if (incremental) {
-        tmk_warning(
+        tmk_warning_about_(
+            TMK_ABOUT_PAUSES_,
             "libgc does not announce the small steps within incremental_mark. They count as "
             "the program's time, so the collector's share is too low.");
         TMK_BEGIN(incremental_mark);

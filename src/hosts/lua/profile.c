@@ -106,7 +106,9 @@ static void correct_line(struct profile *profile, const struct thread *running,
     if (call_is_lua(running->call) &&
         !constructor_save_counter(&profile->counter, running, frame) && !profile->warned_of_lines) {
         profile->warned_of_lines = true;
-        tmk_warning("Some Lua tables may be charged to an earlier line of the right function.");
+        tmk_warning_about_(
+            TMK_ABOUT_NO_FIGURE_,
+            "Some Lua tables may be charged to an earlier line of the right function.");
     }
 }
 
@@ -246,7 +248,9 @@ static void begin(struct profile *profile, lua_State *state) {
     profile->inherited_site =
         TMK_SITE_ALLOCATE(tmk_place_in_source("(before profiling)", NULL, 0), 0, bytes);
     tmk_blocks_inherit(profile, profile->inherited_site, bytes);
-    tmk_warning("Lua does not announce the steps of its collector, so pauses are not measured.");
+    tmk_warning_about_(
+        TMK_ABOUT_PAUSES_,
+        "Lua does not announce the steps of its collector, so pauses are not measured.");
     open_states++;
     profile->allocate = lua_getallocf(state, &profile->context);
     lua_setallocf(state, allocate, profile);

@@ -24,14 +24,15 @@ void sampler_prepare(void) {
     char *rest = NULL;
     const uint64_t interval = strtoull(setting, &rest, 10);
     if (*rest || interval == 0 || interval > INTERVAL_LIMIT) {
-        tmk_warning("TICKMARK_SAMPLE is not a number of bytes from 1 to 33554432, so every "
-                    "allocation was recorded.");
+        tmk_warning_about_(TMK_ABOUT_NO_FIGURE_,
+                           "TICKMARK_SAMPLE is not a number of bytes from 1 to 33554432, so every "
+                           "allocation was recorded.");
         return;
     }
     char sentence[96];
     snprintf(sentence, sizeof sentence, "Samples are %" PRIu64 " bytes apart, on average.",
              interval);
-    tmk_warning(sentence);
+    tmk_warning_about_(TMK_ABOUT_NO_FIGURE_, sentence);
     pthread_atfork(NULL, NULL, start_afresh);
     sampler.interval = interval;
 }

@@ -76,8 +76,10 @@ __attribute__((cold)) static struct walker *take_walker(void) {
 static void warn_of_short_stacks(void) {
     static atomic_bool warned;
     if (!warned && !atomic_exchange(&warned, true))
-        tmk_warning("Some stacks lack their outer frames, because generated code or code with no "
-                    "usable unwind table is in the way.");
+        tmk_warning_about_(
+            TMK_ABOUT_CALLS_,
+            "Some stacks lack their outer frames, because generated code or code with no "
+            "usable unwind table is in the way.");
 }
 
 static inline void report_calls(struct walker *walker, size_t unchanged) {

@@ -14,14 +14,16 @@ struct mps_clock mps_clock_make(struct trace *trace, struct mps_sync first, stru
         trace_note(trace, "Times rest on a rate of %" PRIu64 " ticks a second.", tick_rate);
         return (struct mps_clock){.nanoseconds = SECOND_NS, .ticks = tick_rate};
     }
+    trace->guesses_tick_rate = true;
     const bool advances =
         last.ticks > first.ticks && last.clocks > first.clocks && clocks_per_second;
     const wide span_ns =
         advances ? (wide)(last.clocks - first.clocks) * SECOND_NS / clocks_per_second : 0;
     if (!span_ns || span_ns > TIME_LIMIT_NS) {
-        trace_warn(trace,
-                   "The file's clock readings give no scale, so every time is a count of ticks, "
-                   "shown as if each were a nanosecond. Give the rate with --tick-rate.");
+        trace_warn_about(
+            trace, SCOPE_PAUSES | SCOPE_PHASES | SCOPE_DURATION,
+            "The file's clock readings give no scale, so every time is a count of ticks, "
+            "shown as if each were a nanosecond. Give the rate with --tick-rate.");
         return (struct mps_clock){.nanoseconds = 1, .ticks = 1};
     }
     const struct mps_clock clock = {.nanoseconds = (uint64_t)span_ns,

@@ -62,8 +62,8 @@ void mps_verdict(struct trace *trace, const struct mps_batches *batches,
         trace_warn(trace, "Events of unknown codes skipped: %" PRIu64 ".", batches->unknown);
     }
     if (survey->kinds[MPS_ARENA] && pauses->flips_outside_polls) {
-        trace_note(
-            trace,
+        trace_warn_about(
+            trace, SCOPE_PAUSES,
             "The pauses leave out work inside mps_arena_collect, mps_arena_park and "
             "mps_arena_step, which the MPS does not time. Collections that began there: %" PRIu64
             ".",

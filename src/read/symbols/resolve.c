@@ -73,12 +73,13 @@ void symbols_resolve(struct trace *trace, GHashTable *cache) {
         if (!module_problem(module)) {
             module_resolve(module, profile, all + first, end - first);
         } else if (problems++ < WARNINGS_SHOWN) {
-            trace_warn(trace, "Places in %s show as offsets: %s.", place->module,
-                       module_problem(module));
+            trace_warn_about(trace, SCOPE_SITES | SCOPE_CALLS, "Places in %s show as offsets: %s.",
+                             place->module, module_problem(module));
         }
     }
     if (problems > WARNINGS_SHOWN) {
-        trace_warn(trace, "The same goes for %u more modules.", problems - WARNINGS_SHOWN);
+        trace_warn_about(trace, SCOPE_SITES | SCOPE_CALLS, "The same goes for %u more modules.",
+                         problems - WARNINGS_SHOWN);
     }
     library_mark_places(profile);
 }

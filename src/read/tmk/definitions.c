@@ -85,7 +85,7 @@ struct definitions *definitions_new(struct trace *trace) {
     definitions->trace = trace;
     definitions->strings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     definitions->places = g_array_new(false, true, sizeof(struct defined_place));
-    definitions->warnings = g_ptr_array_new();
+    definitions->warnings = g_array_new(false, false, sizeof(struct defined_warning));
     definitions->cell_ranges = g_array_new(false, false, sizeof(struct cell_range));
     define_all_built_in(definitions);
     return definitions;
@@ -94,7 +94,7 @@ struct definitions *definitions_new(struct trace *trace) {
 void definitions_free(struct definitions *definitions) {
     g_hash_table_unref(definitions->strings);
     g_array_unref(definitions->places);
-    g_ptr_array_unref(definitions->warnings);
+    g_array_unref(definitions->warnings);
     g_array_unref(definitions->cell_ranges);
     g_free(definitions);
 }
@@ -185,10 +185,12 @@ static bool switch_off(struct definitions *definitions, uint64_t number) {
     return true;
 }
 
-static bool add_warning(struct definitions *definitions, uint64_t number) {
+static bool add_warning(struct definitions *definitions, uint64_t word) {
+    const uint32_t number = (uint32_t)word;
     const struct text *text = number ? definitions_string(definitions, number) : NULL;
     if (text) {
-        g_ptr_array_add(definitions->warnings, (void *)text);
+        const struct defined_warning warning = {text, (uint32_t)(word >> 32)};
+        g_array_append_val(definitions->warnings, warning);
     }
     return text != NULL;
 }

@@ -34,6 +34,11 @@ struct defined_place {
     struct place_fields fields;
 };
 
+struct defined_warning {
+    const struct text *text; /* in `strings` */
+    uint32_t subject;        /* an `enum warning_subject`, or one that is newer */
+};
+
 struct definitions {
     struct trace *trace;
     struct meaning meanings[RECORD_NUMBER_LIMIT * 4];
@@ -43,7 +48,7 @@ struct definitions {
     struct record_type *instruments[INSTRUMENT_COUNT]; /* or NULL */
     GHashTable *strings;
     GArray *places;                     /* of struct defined_place, by number */
-    GPtrArray *warnings;                /* of struct text: the program's own, in `strings` */
+    GArray *warnings;                   /* of struct defined_warning: the program's own */
     GArray *cell_ranges;                /* of struct cell_range */
     uint16_t range_by_cell[CELL_LIMIT]; /* counted from 1 */
     uint32_t code_by_cell[CELL_LIMIT];  /* at a code object's first cell, its place plus 1 */

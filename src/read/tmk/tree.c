@@ -215,5 +215,8 @@ void tree_publish(struct tree_facts *facts, const struct tables *tables,
     profile->has_allocated_blocks = profile->has_allocated_bytes;
     profile->follows_blocks = summary->side_table;
     profile->estimated = summary->sampled;
+    /* A thread's unshared bytes can both hide a peak and make a lower moment pass for it. */
+    profile->peak_error_bytes =
+        summary->side_table > 1 ? MIN(summary->side_table, UINT32_MAX) * 2 * SHARING_BYTES : 0;
     profile->peak_ns = clock_time(clock, MAX(summary->peak_ticks, clock->start_ticks));
 }

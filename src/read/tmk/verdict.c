@@ -99,30 +99,49 @@ static void warn_of_profile(const struct reader *reader, struct trace *trace) {
             reader->rows.survivors_left_out);
     }
     if (reader->tree.overflowed) {
-        trace_warn(trace,
-                   "The call tree reached its limit of %" PRIu64
-                   " nodes and sites. Further ones are merged in (overflow), and totals are still "
-                   "exact. TICKMARK_NODE_LIMIT raises the limit.",
-                   reader->tree.node_limit);
+        trace_warn_about(
+            trace, SCOPE_SITES | SCOPE_CALLS,
+            "The call tree reached its limit of %" PRIu64
+            " nodes and sites. Further ones are merged in (overflow), and totals are still "
+            "exact. TICKMARK_NODE_LIMIT raises the limit.",
+            reader->tree.node_limit);
     }
     if (was_off(reader, INSTRUMENT_HEAP) &&
         (profile->has_allocated_bytes || profile->follows_blocks)) {
-        trace_warn(trace, "The kind heap was off for some of the run, and figures by site leave "
-                          "out what was allocated then.");
+        trace_warn_about(trace, SCOPE_MEMORY,
+                         "The kind heap was off for some of the run, and figures by site leave "
+                         "out what was allocated then.");
     }
     if (was_off(reader, INSTRUMENT_CALLS) && profile->has_calls) {
-        trace_warn(trace, "The kind call was off for some of the run: counts of calls are too low, "
-                          "and paths may lack their outer calls.");
+        trace_warn_about(trace, SCOPE_CALLS,
+                         "The kind call was off for some of the run: counts of calls are too low, "
+                         "and paths may lack their outer calls.");
     }
 }
 
-static void pass_on_warnings(const GPtrArray *texts, struct trace *trace) {
-    for (guint index = 0; index < MIN(texts->len, WARNINGS_SHOWN); index++) {
-        const struct text *text = texts->pdata[index];
-        trace_warn(trace, "%.*s", (int)text->length, text->bytes);
+static unsigned scope_of(uint32_t subject) {
+    static const unsigned scopes[] = {[WARNING_OF_ALL] = SCOPE_ALL,
+                                      [WARNING_OF_NOTHING] = SCOPE_NONE,
+                                      [WARNING_OF_PAUSES] = SCOPE_PAUSES,
+                                      [WARNING_OF_CALLS] = SCOPE_CALLS};
+    return subject < G_N_ELEMENTS(scopes) ? scopes[subject] : SCOPE_ALL;
+}
+
+static void pass_on_warnings(const GArray *warnings, struct trace *trace) {
+    unsigned unshown = SCOPE_NONE;
+    for (guint index = 0; index < warnings->len; index++) {
+        const struct defined_warning *warning =
+            &g_array_index(warnings, struct defined_warning, index);
+        if (index < WARNINGS_SHOWN) {
+            trace_warn_about(trace, scope_of(warning->subject), "%.*s", (int)warning->text->length,
+                             warning->text->bytes);
+        } else {
+            unshown |= scope_of(warning->subject);
+        }
     }
-    if (texts->len > WARNINGS_SHOWN) {
-        trace_warn(trace, "The program gave %u more warnings.", texts->len - WARNINGS_SHOWN);
+    if (warnings->len > WARNINGS_SHOWN) {
+        trace_warn_about(trace, unshown, "The program gave %u more warnings.",
+                         warnings->len - WARNINGS_SHOWN);
     }
 }
 

@@ -8,9 +8,6 @@
 #include "record/tree/regions.h"
 #include "record/tree/trees.h"
 
-/* With several threads, each shares its change to the total in steps of this size. */
-#define SHARING_BYTES (32 << 10)
-
 static struct totals {
     _Alignas(128) int64_t live_bytes;
     int64_t peak_bytes;
@@ -63,7 +60,7 @@ static inline struct tree *tree_for_blocks(void) {
         tree->blocks_generation = tmk_session.generation;
         tree->unshared_bytes = 0;
         __atomic_fetch_add(&totals.threads, 1, __ATOMIC_RELAXED);
-        STORE(tmk_tables.summary->side_table, true);
+        __atomic_fetch_add(&tmk_tables.summary->side_table, 1, __ATOMIC_RELAXED);
     }
     return tree;
 }

@@ -183,12 +183,13 @@ void ghc_facts_finish(struct ghc_facts *facts) {
         add_sparks(log);
     }
     if (log->counts[CONC_SYNC_BEGIN]) {
-        trace_note(trace, "The phase nonmoving_sync also stops the program, but is not counted "
-                          "among the pauses.");
+        trace_warn_about(trace, SCOPE_PAUSES,
+                         "The phase nonmoving_sync also stops the program, but is not counted "
+                         "among the pauses.");
     }
     if (facts->too_many_labels) {
-        trace_warn(
-            trace,
+        trace_warn_about(
+            trace, SCOPE_NONE,
             "Only the first %u distinct messages are listed as labels. `tickmark dump --kind "
             "user` shows them all.",
             trace->labels->len);

@@ -38,8 +38,8 @@ void ghc_types_count(struct eventlog *log) {
         }
     }
     if (unknown) {
-        trace_warn(log->trace, "Events of unknown types, which are only counted: %" PRIu64 ".",
-                   unknown);
+        trace_warn_about(log->trace, SCOPE_NONE,
+                         "Events of unknown types, which are only counted: %" PRIu64 ".", unknown);
     }
 }
 
