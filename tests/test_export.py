@@ -158,13 +158,24 @@ def test_a_folder_replaces_only_an_earlier_export(export, tmp_path):
     first = contents(folder)
     assert first.keys() == {".hidden", ".tickmark-files", "metadata", "stream"}
     (folder / "stream").unlink()
-    (folder / "stream").symlink_to(".hidden")
     assert export("ctf", folder).returncode == 0
-    assert contents(folder) == first
+    second = contents(folder)
+    assert second == first | {".tickmark-files": second[".tickmark-files"]}
 
     (folder / "notes").write_text("mine")
     check_refused(export("ctf", folder), "holds notes, which no export wrote")
-    assert contents(folder) == first | {"notes": b"mine"}
+    assert contents(folder) == second | {"notes": b"mine"}
+
+
+def test_a_file_of_an_export_that_the_user_has_changed_is_kept(export, tmp_path):
+    folder = tmp_path / "out"
+    assert [export("csv", folder).returncode for _ in range(2)] == [0, 0]
+    with (folder / "pauses.csv").open("a") as table:
+        table.write("my own sums")
+    edited = contents(folder)
+    for to in "csv", "ctf":
+        check_refused(export(to, folder), "holds pauses.csv")
+    assert contents(folder) == edited
 
 
 def test_a_folder_of_the_users_with_the_same_names_is_refused(export, tmp_path):

@@ -5,6 +5,7 @@
 #include "cli/output_file.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +15,17 @@ static GStrv read_list(const char *folder) {
     g_autofree char *path = g_build_filename(folder, list_name, NULL);
     g_autofree char *text = NULL;
     return g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
+}
+
+static const char *last_part(const char *path) { return strrchr(path, '/') + 1; }
+
+/* A file's line in the list. Once somebody has changed or replaced the file, it is theirs. */
+static char *describe_file(const char *path) {
+    struct stat status = {0};
+    lstat(path, &status);
+    return g_strdup_printf("%jd %jd.%09ld %s", (intmax_t)status.st_size,
+                           (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                           last_part(path));
 }
 
 static bool find_older_files(struct output_folder *folder, GError **error) {
@@ -27,11 +39,15 @@ static bool find_older_files(struct output_folder *folder, GError **error) {
         if (*name == '.') {
             continue;
         }
-        if (!g_strv_contains((const char *const *)listed, name)) {
-            return fail(error, "%s holds %s, which no export wrote; name a new or empty folder",
+        char *path = g_build_filename(folder->path, name, NULL);
+        g_ptr_array_add(folder->older, path);
+        g_autofree char *line = describe_file(path);
+        if (!g_strv_contains((const char *const *)listed, line)) {
+            return fail(error,
+                        "%s holds %s, which no export wrote, or which has changed since; name a "
+                        "new or empty folder",
                         folder->path, name);
         }
-        g_ptr_array_add(folder->older, g_build_filename(folder->path, name, NULL));
     }
     return true;
 }
@@ -99,13 +115,12 @@ FILE *output_folder_reopen(struct output_folder *folder, const char *name, GErro
     return open_staged(folder, name, "ae", error);
 }
 
-static const char *last_part(const char *path) { return strrchr(path, '/') + 1; }
-
 static bool add_list(struct output_folder *folder, GError **error) {
     const guint count = folder->staged->len;
     FILE *list = output_folder_add(folder, list_name, error);
     for (guint index = 0; list && index < count; index++) {
-        fprintf(list, "%s\n", last_part(folder->staged->pdata[index]));
+        g_autofree char *line = describe_file(folder->staged->pdata[index]);
+        fprintf(list, "%s\n", line);
     }
     return list && output_close(list, folder->path, error);
 }

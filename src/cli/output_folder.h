@@ -14,7 +14,7 @@ struct output_folder {
     GPtrArray *staged; /* of char *: the paths of the new files, in the hidden folder */
 };
 
-/* Refuses a folder that holds anything but hidden files and an earlier export. */
+/* Refuses a folder that holds anything but hidden files and an earlier export, unchanged. */
 bool output_folder_open(struct output_folder *folder, const char *path, char *const *inputs,
                         size_t input_count, GError **error);
 
