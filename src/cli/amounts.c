@@ -105,8 +105,8 @@ static bool is_unit(const char *text) {
                      arguments_duration("", time, &unused, NULL));
 }
 
-char *amounts_take_value(int count, char **arguments) {
-    const char *next = optind < count ? arguments[optind] : "";
+char *amounts_take_value(char *const *arguments) {
+    const char *next = arguments[optind] ? arguments[optind] : "";
     if (*optarg && g_ascii_isdigit(optarg[strlen(optarg) - 1]) && is_unit(next) &&
         !g_file_test(next, G_FILE_TEST_EXISTS)) {
         optind++;

@@ -12,4 +12,4 @@ bool amounts_limit(const char *option, const char *text, enum unit unit, struct 
 
 /* The value of the option that was just read, as a new string. If the shell split "5 ms" in two,
    this takes the second argument as well. */
-char *amounts_take_value(int count, char **arguments);
+char *amounts_take_value(char *const *arguments);

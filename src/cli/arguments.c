@@ -28,6 +28,37 @@ int arguments_next_option(int count, char **arguments, const struct option *opti
     return option;
 }
 
+bool arguments_read(int count, char **arguments, const struct syntax *syntax, void *request,
+                    struct read_options *reading, GError **error) {
+    enum { TICK_RATE = 2, EXECUTABLE }; /* below every letter */
+    static const struct option shared[] = {{"help", no_argument, NULL, 'h'},
+                                           {"tick-rate", required_argument, NULL, TICK_RATE},
+                                           {"executable", required_argument, NULL, EXECUTABLE}};
+    /* The command's own come first, so that one can stand in for a shared one. */
+    g_autoptr(GArray) all = g_array_new(true, true, sizeof(struct option));
+    for (const struct option *own = syntax->options; own->name; own++) {
+        g_array_append_vals(all, own, 1);
+    }
+    const struct option *options =
+        (void *)g_array_append_vals(all, shared, G_N_ELEMENTS(shared))->data;
+    bool fine = true;
+    for (int option = 0;
+         fine && (option = arguments_next_option(count, arguments, options, error)) != -1;) {
+        if (option == 'h') {
+            fputs(syntax->usage, stdout);
+            return false;
+        }
+        if (option == EXECUTABLE) {
+            reading->executable = optarg;
+        } else if (option == TICK_RATE) {
+            fine = arguments_tick_rate(optarg, &reading->tick_rate, error);
+        } else {
+            fine = option != '?' && syntax->take(request, option, error);
+        }
+    }
+    return fine;
+}
+
 const char *arguments_file(int count, char **arguments, GError **error) {
     if (count - optind != 1) {
         fail(error, "%s takes one trace file; see 'tickmark %s --help'", arguments[0],
@@ -91,3 +122,5 @@ int complain(const GError *error) {
     fprintf(stderr, "tickmark: %s\n", message);
     return STATUS_UNUSABLE;
 }
+
+int status_after(const GError *error) { return error ? complain(error) : STATUS_FINE; }

@@ -1,6 +1,8 @@
 /* What the subcommands share in reading arguments and reporting failure. */
 #pragma once
 
+#include "read/open.h"
+
 #include <getopt.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -10,6 +12,18 @@
    `error`, for a bad one. */
 int arguments_next_option(int count, char **arguments, const struct option *options,
                           GError **error);
+
+/* What a command that reads traces has besides --help, --tick-rate and --executable. */
+struct syntax {
+    const char *usage;
+    const struct option *options;
+    bool (*take)(void *request, int option, GError **error); /* any value is in `optarg` */
+};
+
+/* Reads all the options, and leaves `optind` at the other arguments. Returns false if the command
+   is over: with an error, or else because it has printed its help. */
+bool arguments_read(int count, char **arguments, const struct syntax *syntax, void *request,
+                    struct read_options *reading, GError **error);
 
 /* The one argument that is left after the options, or NULL with an error. */
 const char *arguments_file(int count, char **arguments, GError **error);
@@ -26,3 +40,6 @@ bool arguments_tick_rate(const char *text, uint64_t *rate, GError **error);
 
 /* Prints the error as one line, and returns STATUS_UNUSABLE. */
 int complain(const GError *error);
+
+/* The same if there is an error, and otherwise STATUS_FINE. */
+int status_after(const GError *error);

@@ -41,13 +41,13 @@ static const char usage[] =
 enum { FIRST_BUDGET_OPTION = 256 };
 
 struct request {
+    char **arguments;
     GArray *budgets;
     GPtrArray *limits; /* by budget, as typed */
     GPtrArray *baselines;
     long double tolerance; /* in percent, or NAN */
     struct read_options reading;
     bool json;
-    bool help;
 };
 
 static bool read_limit(struct budget *budget, const char *text, enum unit unit, GError **error) {
@@ -76,24 +76,20 @@ static bool add_budget(struct request *request, enum budget_kind kind, const cha
     return read;
 }
 
-static bool read_option(struct request *request, int option, int count, char **arguments,
-                        GError **error) {
+static bool take_option(void *context, int option, GError **error) {
+    struct request *request = context;
     if (option >= FIRST_BUDGET_OPTION) {
         const enum budget_kind kind = (enum budget_kind)(option - FIRST_BUDGET_OPTION);
-        g_autofree char *value = amounts_take_value(count, arguments);
+        g_autofree char *value = amounts_take_value(request->arguments);
         return kind == BUDGET_TOLERANCE ? amounts_percent("--tolerance", value + (*value == '+'),
                                                           &request->tolerance, error)
                                         : add_budget(request, kind, value, error);
     }
-    request->help |= option == 'h';
     request->json |= option == 'j';
     if (option == 'b') {
         g_ptr_array_add(request->baselines, optarg);
-    } else if (option == 'e') {
-        request->reading.executable = optarg;
     }
-    return option == 'r' ? arguments_tick_rate(optarg, &request->reading.tick_rate, error)
-                         : option != '?';
+    return true;
 }
 
 static bool makes_sense(const struct request *request, int files, GError **error) {
@@ -118,24 +114,19 @@ static bool makes_sense(const struct request *request, int files, GError **error
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     enum { BUDGET_OPTIONS = BUDGET_TOLERANCE + 1 };
     struct option options[] = {
-        [BUDGET_OPTIONS] = {"help", no_argument, NULL, 'h'},
-        {"json", no_argument, NULL, 'j'},
+        [BUDGET_OPTIONS] = {"json", no_argument, NULL, 'j'},
         {"baseline", required_argument, NULL, 'b'},
-        {"executable", required_argument, NULL, 'e'},
-        {"tick-rate", required_argument, NULL, 'r'},
         {0},
     };
     for (int kind = 0; kind < BUDGET_OPTIONS; kind++) {
         options[kind] = (struct option){budget_rule((enum budget_kind)kind)->option,
                                         required_argument, NULL, FIRST_BUDGET_OPTION + kind};
     }
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (!read_option(request, option, count, arguments, error)) {
-            return false;
-        }
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, request, &request->reading, error)) {
+        return false;
     }
-    return request->help || makes_sense(request, count - optind, error);
+    return makes_sense(request, count - optind, error);
 }
 
 /* `baseline` may be NULL. */
@@ -198,14 +189,13 @@ int check_command(int count, char **arguments) {
     g_autoptr(GArray) budgets = budgets_new();
     g_autoptr(GPtrArray) limits = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) baselines = g_ptr_array_new();
-    struct request request = {
-        .budgets = budgets, .limits = limits, .baselines = baselines, .tolerance = NAN};
+    struct request request = {.arguments = arguments,
+                              .budgets = budgets,
+                              .limits = limits,
+                              .baselines = baselines,
+                              .tolerance = NAN};
     if (!parse(&request, count, arguments, &error)) {
-        return complain(error);
-    }
-    if (request.help) {
-        fputs(usage, stdout);
-        return STATUS_FINE;
+        return status_after(error);
     }
     g_autoptr(owned_figures) baseline = baselines->len ? read_baseline(&request, &error) : NULL;
     struct summary *summary =

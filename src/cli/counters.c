@@ -29,35 +29,34 @@ struct request {
     bool over_time;
     bool all;
     bool json;
-    bool help;
 };
+
+static bool take_option(void *context, int option, GError **error) {
+    (void)error;
+    struct request *request = context;
+    if (option == 'n') {
+        arguments_add_list(request->names, optarg);
+    }
+    request->json |= option == 'j';
+    request->all |= option == 'A';
+    request->over_time |= option == 't';
+    return true;
+}
 
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
         {"json", no_argument, NULL, 'j'},
         {"all", no_argument, NULL, 'A'},
         {"over-time", no_argument, NULL, 't'},
         {"name", required_argument, NULL, 'n'},
-        {"tick-rate", required_argument, NULL, 'r'},
         {0},
     };
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (option == '?' ||
-            (option == 'r' && !arguments_tick_rate(optarg, &request->reading.tick_rate, error))) {
-            return false;
-        }
-        if (option == 'n') {
-            arguments_add_list(request->names, optarg);
-        }
-        request->help |= option == 'h';
-        request->json |= option == 'j';
-        request->all |= option == 'A';
-        request->over_time |= option == 't';
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, request, &request->reading, error)) {
+        return false;
     }
-    request->path = request->help ? NULL : arguments_file(count, arguments, error);
-    return request->help || request->path;
+    request->path = arguments_file(count, arguments, error);
+    return request->path;
 }
 
 /* A misspelt name would otherwise look like something that never happened. */
@@ -122,11 +121,7 @@ int counters_command(int count, char **arguments) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     struct request request = {.names = names};
     if (!parse(&request, count, arguments, &error)) {
-        return complain(error);
-    }
-    if (request.help) {
-        fputs(usage, stdout);
-        return STATUS_FINE;
+        return status_after(error);
     }
     return print_file(&request, &error) ? STATUS_FINE : complain(error);
 }

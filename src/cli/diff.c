@@ -29,6 +29,8 @@ static const char usage[] =
     "  tickmark diff old/*.tmk --vs new/*.tmk --markdown > comment.md\n";
 
 struct request {
+    char **arguments;
+    int divider; /* the index of what was typed after --vs, or 0 */
     char **paths;
     size_t counts[SIDE_COUNT];
     struct read_options reading;
@@ -37,12 +39,12 @@ struct request {
     bool json;
     bool markdown;
     bool all;
-    bool help;
 };
 
 /* getopt moves the files to the end, in order, so the old ones are those typed before --vs. */
 static bool find_sides(struct request *request, int count, char **arguments, char *const *typed,
-                       int divider, GError **error) {
+                       GError **error) {
+    const int divider = request->divider;
     const size_t files = (size_t)(count - optind);
     size_t old = divider ? 0 : 1;
     request->paths = arguments + optind;
@@ -60,9 +62,12 @@ static bool find_sides(struct request *request, int count, char **arguments, cha
            files_are_distinct(request->paths + old, files - old, error);
 }
 
-static bool read_option(struct request *request, int option, int count, char **arguments,
-                        GError **error) {
-    request->help |= option == 'h';
+static bool take_option(void *context, int option, GError **error) {
+    struct request *request = context;
+    if (option == 'v' && request->divider) {
+        return fail(error, "diff compares two sides, so give --vs once");
+    }
+    request->divider = option == 'v' ? optind : request->divider;
     request->json |= option == 'j';
     request->markdown |= option == 'm';
     request->all |= option == 'A';
@@ -72,41 +77,31 @@ static bool read_option(struct request *request, int option, int count, char **a
             request->reading.executable ? request->reading.executable : optarg;
     }
     if (option == 't') {
-        g_autofree char *value = amounts_take_value(count, arguments);
+        g_autofree char *value = amounts_take_value(request->arguments);
         return amounts_percent("--threshold", value, &request->threshold_percent, error);
     }
-    return option == 'r' ? arguments_tick_rate(optarg, &request->reading.tick_rate, error)
-                         : option != '?';
+    return true;
 }
 
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
         {"vs", no_argument, NULL, 'v'},
         {"json", no_argument, NULL, 'j'},
         {"markdown", no_argument, NULL, 'm'},
         {"all", no_argument, NULL, 'A'},
         {"threshold", required_argument, NULL, 't'},
         {"executable", required_argument, NULL, 'e'},
-        {"tick-rate", required_argument, NULL, 'r'},
         {0},
     };
     g_autofree char **typed = g_memdup2(arguments, (size_t)count * sizeof *arguments);
-    int divider = 0;
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (option == 'v' && divider) {
-            return fail(error, "diff compares two sides, so give --vs once");
-        }
-        divider = option == 'v' ? optind : divider;
-        if (!read_option(request, option, count, arguments, error)) {
-            return false;
-        }
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, request, &request->reading, error)) {
+        return false;
     }
     if (request->json && request->markdown) {
         return fail(error, "give --json or --markdown, but not both");
     }
-    return request->help || find_sides(request, count, arguments, typed, divider, error);
+    return find_sides(request, count, arguments, typed, error);
 }
 
 /* Only one summary is in memory at a time. */
@@ -145,13 +140,9 @@ static void warn_of_runs(const struct comparison *comparison) {
 
 int diff_command(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
-    struct request request = {.threshold_percent = 1};
+    struct request request = {.arguments = arguments, .threshold_percent = 1};
     if (!parse(&request, count, arguments, &error)) {
-        return complain(error);
-    }
-    if (request.help) {
-        fputs(usage, stdout);
-        return STATUS_FINE;
+        return status_after(error);
     }
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(figures_free);
     if (!read_runs(&request, runs, &error)) {

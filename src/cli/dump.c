@@ -40,7 +40,6 @@ struct request {
     enum dump_style style;
     struct filter filter;
     bool follow;
-    bool help;
 };
 
 static bool add_address(struct filter *filter, const char *text, GError **error) {
@@ -56,20 +55,16 @@ static bool add_address(struct filter *filter, const char *text, GError **error)
     return true;
 }
 
-static bool take_option(struct request *request, int option, GError **error) {
+static bool take_option(void *context, int option, GError **error) {
+    struct request *request = context;
     struct filter *filter = &request->filter;
     switch (option) {
-    case 'h':
-        request->help = true;
-        return true;
     case 'j':
         request->style = DUMP_JSON;
         return true;
     case 'F':
         request->follow = request->reading.only_records = true;
         return true;
-    case 'r':
-        return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
     case 'k':
         arguments_add_list(filter->kinds, optarg);
         return true;
@@ -92,26 +87,19 @@ static bool take_option(struct request *request, int option, GError **error) {
 
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
         {"json", no_argument, NULL, 'j'},
         {"kind", required_argument, NULL, 'k'},
         {"name", required_argument, NULL, 'n'},
         {"thread", required_argument, NULL, 'T'},
         {"from", required_argument, NULL, 'f'},
         {"to", required_argument, NULL, 't'},
-        {"tick-rate", required_argument, NULL, 'r'},
         {"address", required_argument, NULL, 'a'},
         {"follow", no_argument, NULL, 'F'},
         {0},
     };
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (!take_option(request, option, error)) {
-            return false;
-        }
-    }
-    if (request->help) {
-        return true;
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, request, &request->reading, error)) {
+        return false;
     }
     if (request->filter.from_ns > request->filter.to_ns) {
         return fail(error, "--from is later than --to");
@@ -260,12 +248,9 @@ int dump_command(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
     struct request request = {.style = DUMP_TEXT};
     filter_init(&request.filter);
-    bool fine = parse(&request, count, arguments, &error);
-    if (fine && request.help) {
-        fputs(usage, stdout);
-    } else if (fine) {
-        fine = (request.follow ? follow_file : dump_file)(&request, &error);
+    if (parse(&request, count, arguments, &error)) {
+        (request.follow ? follow_file : dump_file)(&request, &error);
     }
     filter_clear(&request.filter);
-    return fine ? STATUS_FINE : complain(error);
+    return status_after(error);
 }

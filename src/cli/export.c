@@ -9,8 +9,6 @@
 #include "cli/export_tables.h"
 #include "cli/export_timeline.h"
 
-#include <stdio.h>
-
 /* Profiles and metrics take several traces, and have options of their own. */
 enum family { ONE_TRACE, PROFILES, METRICS };
 
@@ -32,40 +30,41 @@ static const struct format {
     {0},
 };
 
-static void print_usage(void) {
-    fputs("Usage: tickmark export FILE... --to FORMAT -o OUT [OPTIONS]\n\n"
-          "Converts a trace for another tool. FILE may be - for standard input, and OUT may\n"
-          "be - for standard output. Formats with a * combine several traces.\n\n"
-          "Formats:\n",
-          stdout);
+static char *make_usage(void) {
+    GString *usage = g_string_new(
+        "Usage: tickmark export FILE... --to FORMAT -o OUT [OPTIONS]\n\n"
+        "Converts a trace for another tool. FILE may be - for standard input, and OUT may\n"
+        "be - for standard output. Formats with a * combine several traces.\n\n"
+        "Formats:\n");
     for (const struct format *format = formats; format->name; format++) {
-        printf("  %-12s%c %s\n", format->name, format->family == ONE_TRACE ? ' ' : '*',
-               format->purpose);
+        g_string_append_printf(usage, "  %-12s%c %s\n", format->name,
+                               format->family == ONE_TRACE ? ' ' : '*', format->purpose);
     }
-    fputs("\nOptions:\n"
-          "  --to FORMAT       one of the formats above\n"
-          "  -o, --output OUT  the file or folder to write\n"
-          "  --weight FIGURE   what a profile shows: alloc_space, alloc_objects,\n"
-          "                    peak_space, peak_objects, inuse_space, inuse_objects,\n"
-          "                    survived_space, calls or code_alloc_space\n"
-          "  --label NAME=VALUE\n"
-          "                    add a label to every metric; may be repeated\n"
-          "  --every TIME      refresh the metrics of a running program, such as every 5s\n"
-          "  --executable PROGRAM\n"
-          "                    take function names from it, for a Spacetime profile\n"
-          "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
-          "Examples:\n"
-          "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
-          "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
-          "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n"
-          "  tickmark export gc.tmk --to prometheus -o gc.prom --every 15s --label app=shop\n",
-          stdout);
+    g_string_append(
+        usage,
+        "\nOptions:\n"
+        "  --to FORMAT       one of the formats above\n"
+        "  -o, --output OUT  the file or folder to write\n"
+        "  --weight FIGURE   what a profile shows: alloc_space, alloc_objects,\n"
+        "                    peak_space, peak_objects, inuse_space, inuse_objects,\n"
+        "                    survived_space, calls or code_alloc_space\n"
+        "  --label NAME=VALUE\n"
+        "                    add a label to every metric; may be repeated\n"
+        "  --every TIME      refresh the metrics of a running program, such as every 5s\n"
+        "  --executable PROGRAM\n"
+        "                    take function names from it, for a Spacetime profile\n"
+        "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
+        "Examples:\n"
+        "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
+        "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
+        "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n"
+        "  tickmark export gc.tmk --to prometheus -o gc.prom --every 15s --label app=shop\n");
+    return g_string_free(usage, false);
 }
 
 struct command_line {
     struct export_request request;
     const struct format *format;
-    bool help;
 };
 
 static bool take_format(struct command_line *line, GError **error) {
@@ -79,11 +78,10 @@ static bool take_format(struct command_line *line, GError **error) {
     return fail(error, "--to needs one of %snot '%s'", names->str, optarg);
 }
 
-static bool take_option(struct command_line *line, int option, GError **error) {
+static bool take_option(void *context, int option, GError **error) {
+    struct command_line *line = context;
     struct export_request *request = &line->request;
     switch (option) {
-    case 'h':
-        return line->help = true;
     case 't':
         return take_format(line, error);
     case 'o':
@@ -98,11 +96,6 @@ static bool take_option(struct command_line *line, int option, GError **error) {
     case 'E':
         return arguments_duration("--every", optarg, &request->every_ns, error) &&
                (request->every_ns || fail(error, "--every needs a time above 0"));
-    case 'r':
-        return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
-    case 'e':
-        request->reading.executable = optarg;
-        return true;
     default:
         return false;
     }
@@ -133,21 +126,14 @@ static bool check_and_run(const struct command_line *line, GError **error) {
 
 static bool parse(struct command_line *line, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
-        {"to", required_argument, NULL, 't'},
-        {"output", required_argument, NULL, 'o'},
-        {"weight", required_argument, NULL, 'w'},
-        {"label", required_argument, NULL, 'l'},
-        {"every", required_argument, NULL, 'E'},
-        {"tick-rate", required_argument, NULL, 'r'},
-        {"executable", required_argument, NULL, 'e'},
-        {0},
+        {"to", required_argument, NULL, 't'},     {"output", required_argument, NULL, 'o'},
+        {"weight", required_argument, NULL, 'w'}, {"label", required_argument, NULL, 'l'},
+        {"every", required_argument, NULL, 'E'},  {0},
     };
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (!take_option(line, option, error)) {
-            return false;
-        }
+    g_autofree char *usage = make_usage();
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, line, &line->request.reading, error)) {
+        return false;
     }
     line->request.inputs = arguments + optind;
     line->request.input_count = (size_t)(count - optind);
@@ -158,11 +144,8 @@ int export_command(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
     struct command_line line = {.request.labels = labels};
-    bool fine = parse(&line, count, arguments, &error);
-    if (fine && line.help) {
-        print_usage();
-    } else if (fine) {
-        fine = check_and_run(&line, &error);
+    if (!parse(&line, count, arguments, &error)) {
+        return status_after(error);
     }
-    return fine ? STATUS_FINE : complain(error);
+    return check_and_run(&line, &error) ? STATUS_FINE : complain(error);
 }

@@ -55,7 +55,6 @@ struct request {
     enum shape shape;
     bool all;
     bool json;
-    bool help;
 };
 
 static bool take_word(const char *option, const char *const *words, int *choice, GError **error) {
@@ -91,10 +90,9 @@ static bool take_depth(struct request *request, GError **error) {
     return fine || fail(error, "--depth needs a number from 1 up, not '%s'", optarg);
 }
 
-static bool take_option(struct request *request, int option, GError **error) {
+static bool take_option(void *context, int option, GError **error) {
+    struct request *request = context;
     switch (option) {
-    case 'h':
-        return request->help = true;
     case 'j':
         return request->json = true;
     case 'A':
@@ -111,11 +109,6 @@ static bool take_option(struct request *request, int option, GError **error) {
         return take_shape(request, SHAPE_TOP_DOWN, error);
     case 'B':
         return take_shape(request, SHAPE_BOTTOM_UP, error);
-    case 'r':
-        return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
-    case 'e':
-        request->reading.executable = optarg;
-        return true;
     case 'd':
         return take_depth(request, error);
     default:
@@ -146,30 +139,18 @@ static bool reconcile(struct request *request, GError **error) {
 
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
-        {"json", no_argument, NULL, 'j'},
-        {"all", no_argument, NULL, 'A'},
-        {"show", required_argument, NULL, 's'},
-        {"by", required_argument, NULL, 'b'},
-        {"at", required_argument, NULL, 'a'},
-        {"since", required_argument, NULL, 'S'},
-        {"top-down", no_argument, NULL, 'T'},
-        {"bottom-up", no_argument, NULL, 'B'},
-        {"depth", required_argument, NULL, 'd'},
-        {"tick-rate", required_argument, NULL, 'r'},
-        {"executable", required_argument, NULL, 'e'},
-        {0},
+        {"json", no_argument, NULL, 'j'},        {"all", no_argument, NULL, 'A'},
+        {"show", required_argument, NULL, 's'},  {"by", required_argument, NULL, 'b'},
+        {"at", required_argument, NULL, 'a'},    {"since", required_argument, NULL, 'S'},
+        {"top-down", no_argument, NULL, 'T'},    {"bottom-up", no_argument, NULL, 'B'},
+        {"depth", required_argument, NULL, 'd'}, {0},
     };
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (!take_option(request, option, error)) {
-            return false;
-        }
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, request, &request->reading, error)) {
+        return false;
     }
-    if (!request->help && reconcile(request, error)) {
-        request->path = arguments_file(count, arguments, error);
-    }
-    return request->help || request->path;
+    request->path = reconcile(request, error) ? arguments_file(count, arguments, error) : NULL;
+    return request->path;
 }
 
 enum { OVERVIEW_ROWS = 5, LIST_ROWS = 20, TREE_DEPTH = 32 };
@@ -292,11 +273,7 @@ int heap_command(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
     struct request request = {.show = NOT_GIVEN, .grouping = NOT_GIVEN};
     if (!parse(&request, count, arguments, &error)) {
-        return complain(error);
-    }
-    if (request.help) {
-        fputs(usage, stdout);
-        return STATUS_FINE;
+        return status_after(error);
     }
     return print_file(&request, &error) ? STATUS_FINE : complain(error);
 }

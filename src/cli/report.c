@@ -21,49 +21,37 @@ static const char usage[] =
     "  tickmark report gc.tmk --html gc.html\n"
     "  tickmark report gc.tmk gc.tmk.* --json\n";
 
+struct request {
+    summary_printer *print;
+    const char *page;
+};
+
+static bool take_option(void *context, int option, GError **error) {
+    struct request *request = context;
+    if (option == 'j') {
+        request->print = report_print_json;
+    } else {
+        request->page = optarg;
+    }
+    return !request->page || request->print == report_print_text ||
+           fail(error, "give --json or --html, not both");
+}
+
 int report_command(int count, char **arguments) {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'},
-                                            {"html", required_argument, NULL, 'p'},
-                                            {"tick-rate", required_argument, NULL, 'r'},
-                                            {"executable", required_argument, NULL, 'e'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"json", no_argument, NULL, 'j'}, {"html", required_argument, NULL, 'p'}, {0}};
+    static const struct syntax syntax = {usage, options, take_option};
     g_autoptr(GError) error = NULL;
     struct read_options reading = {0};
-    summary_printer *print = report_print_text;
-    const char *page = NULL;
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, &error)) != -1;) {
-        switch (option) {
-        case 'j':
-            print = report_print_json;
-            break;
-        case 'p':
-            page = optarg;
-            break;
-        case 'r':
-            if (!arguments_tick_rate(optarg, &reading.tick_rate, &error)) {
-                return complain(error);
-            }
-            break;
-        case 'e':
-            reading.executable = optarg;
-            break;
-        case 'h':
-            fputs(usage, stdout);
-            return STATUS_FINE;
-        default:
-            return complain(error);
-        }
-    }
-    if (page && print == report_print_json) {
-        fail(&error, "give --json or --html, not both");
-        return complain(error);
+    struct request request = {.print = report_print_text};
+    if (!arguments_read(count, arguments, &syntax, &request, &reading, &error)) {
+        return status_after(error);
     }
     char *const *paths = arguments + optind;
     const size_t path_count = (size_t)(count - optind);
-    const bool fine = (path_count || arguments_file(count, arguments, &error)) &&
-                      (page ? report_page(paths, path_count, reading, page, &error)
-                            : summarise_files(paths, path_count, reading, print, stdout, &error));
+    const bool fine =
+        (path_count || arguments_file(count, arguments, &error)) &&
+        (request.page ? report_page(paths, path_count, reading, request.page, &error)
+                      : summarise_files(paths, path_count, reading, request.print, stdout, &error));
     return fine ? STATUS_FINE : complain(error);
 }

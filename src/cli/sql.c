@@ -33,7 +33,6 @@ struct request {
     struct read_options reading;
     enum result_style style;
     bool schema;
-    bool help;
 };
 
 static bool take_style(struct request *request, enum result_style style, GError **error) {
@@ -42,21 +41,15 @@ static bool take_style(struct request *request, enum result_style style, GError 
     return agrees || fail(error, "choose one of --json and --csv");
 }
 
-static bool take_option(struct request *request, int option, GError **error) {
+static bool take_option(void *context, int option, GError **error) {
+    struct request *request = context;
     switch (option) {
-    case 'h':
-        return request->help = true;
     case 's':
         return request->schema = true;
     case 'j':
         return take_style(request, RESULT_JSON, error);
     case 'c':
         return take_style(request, isatty(STDOUT_FILENO) ? RESULT_CSV_ESCAPED : RESULT_CSV, error);
-    case 'r':
-        return arguments_tick_rate(optarg, &request->reading.tick_rate, error);
-    case 'e':
-        request->reading.executable = optarg;
-        return true;
     default:
         return false;
     }
@@ -73,23 +66,15 @@ static void skip_opening_comments(int count, char **arguments) {
 
 static bool parse(struct request *request, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
         {"schema", no_argument, NULL, 's'},
         {"json", no_argument, NULL, 'j'},
         {"csv", no_argument, NULL, 'c'},
-        {"tick-rate", required_argument, NULL, 'r'},
-        {"executable", required_argument, NULL, 'e'},
         {0},
     };
     skip_opening_comments(count, arguments);
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (!take_option(request, option, error)) {
-            return false;
-        }
-    }
-    if (request->help) {
-        return true;
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, request, &request->reading, error)) {
+        return false;
     }
     if (count - optind != (request->schema ? 1 : 2)) {
         return fail(error, "sql takes a trace file, and either a query in quotes or --schema; see "
@@ -177,12 +162,13 @@ int sql_command(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
     g_autofree char *piped = NULL;
     struct request request = {.style = RESULT_TEXT};
-    bool fine = parse(&request, count, arguments, &error);
-    if (fine && request.help) {
-        fputs(usage, stdout);
-    } else if (fine && request.schema) {
+    if (!parse(&request, count, arguments, &error)) {
+        return status_after(error);
+    }
+    bool fine = true;
+    if (request.schema) {
         fine = print_schema(&request, &error);
-    } else if (fine) {
+    } else {
         if (g_strcmp0(request.query, "-") == 0) {
             piped = read_query(&error);
             request.query = piped;

@@ -33,27 +33,16 @@ static bool read_interval(const char *text, uint64_t *interval_ms, GError **erro
            fail(error, "--interval needs at least 100ms, not '%s'", text);
 }
 
-/* Leaves the path NULL if help is asked for. */
+static bool take_option(void *context, int option, GError **error) {
+    (void)option;
+    return read_interval(optarg, &((struct watch_request *)context)->interval_ms, error);
+}
+
 static bool parse(struct watch_request *request, int count, char **arguments, GError **error) {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
-        {"interval", required_argument, NULL, 'i'},
-        {"tick-rate", required_argument, NULL, 'r'},
-        {"executable", required_argument, NULL, 'e'},
-        {0},
-    };
-    for (int option = 0;
-         (option = arguments_next_option(count, arguments, options, error)) != -1;) {
-        if (option == 'h') {
-            return true;
-        }
-        if (option == 'e') {
-            request->reading.executable = optarg;
-        } else if (!(option == 'i' && read_interval(optarg, &request->interval_ms, error)) &&
-                   !(option == 'r' &&
-                     arguments_tick_rate(optarg, &request->reading.tick_rate, error))) {
-            return false;
-        }
+    static const struct option options[] = {{"interval", required_argument, NULL, 'i'}, {0}};
+    const struct syntax syntax = {usage, options, take_option};
+    if (!arguments_read(count, arguments, &syntax, request, &request->reading, error)) {
+        return false;
     }
     request->path = arguments_file(count, arguments, error);
     return request->path != NULL;
@@ -87,11 +76,7 @@ int top_command(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
     struct watch_request request = {.interval_ms = USUAL_INTERVAL_MS};
     if (!parse(&request, count, arguments, &error)) {
-        return complain(error);
-    }
-    if (!request.path) {
-        fputs(usage, stdout);
-        return STATUS_FINE;
+        return status_after(error);
     }
     struct screen screen;
     const bool fine = screen_open(&screen, STDOUT_FILENO) ? interact(&screen, &request, &error)
