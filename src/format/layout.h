@@ -70,6 +70,7 @@ enum status_flag {
     STATUS_TOO_MANY_DECLARED = 2, /* some declarations stayed off for lack of numbers or cells */
     STATUS_HAS_TABLES = 4,        /* the trace has a call tree */
     STATUS_PRIVATE_TABLES = 8,    /* some of which is in no live chunk */
+    STATUS_SHORT_OF_MEMORY = 16,  /* the system refused the recorder some memory */
 };
 
 struct status_chunk {

@@ -106,9 +106,11 @@ void tmk_buffer_recycle(struct buffer *buffer) {
 }
 
 void tmk_buffer_discard(struct buffer *buffer) {
-    tmk_os_blank(buffer->pages, buffer->bytes);
-    buffer->bytes = 0;
-    push(&pools.blank, buffer);
+    buffer->state = BUFFER_IDLE;
+    if (tmk_os_blank(buffer->pages, buffer->bytes)) {
+        buffer->bytes = 0;
+        push(&pools.blank, buffer);
+    }
 }
 
 void tmk_buffers_close(void) {

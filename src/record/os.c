@@ -27,6 +27,9 @@
 #define BLANK_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 #define SECOND UINT64_C(1000000000)
 
+static bool memory_was_refused;
+static bool stuck_with_old_trace;
+
 static uint64_t nanoseconds_of(struct timespec time) {
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
@@ -168,7 +171,7 @@ const char *tmk_os_error_text(int error) {
 void tmk_os_wait(uint32_t *word, uint32_t value, unsigned milliseconds) {
     const struct timespec span = span_of(milliseconds);
     const long kernel_span[] = {(long)span.tv_sec, span.tv_nsec};
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, milliseconds ? kernel_span : NULL);
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, kernel_span);
 }
 
 void tmk_os_wake(uint32_t *word, int threads) {
@@ -185,17 +188,41 @@ size_t tmk_os_whole_pages(size_t bytes) {
     return (bytes + page - 1) / page * page;
 }
 
+static void note_refusal(void) { __atomic_store_n(&memory_was_refused, true, __ATOMIC_RELAXED); }
+
+static void note_stuck(void) { __atomic_store_n(&stuck_with_old_trace, true, __ATOMIC_RELAXED); }
+
+bool tmk_os_memory_was_refused(void) {
+    return __atomic_load_n(&memory_was_refused, __ATOMIC_RELAXED);
+}
+
+bool tmk_os_is_stuck_with_old_trace(void) {
+    return __atomic_load_n(&stuck_with_old_trace, __ATOMIC_RELAXED);
+}
+
 void *tmk_os_reserve(size_t bytes) {
     const int errno_before = errno;
     void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, BLANK_FLAGS, -1, 0);
     if (address != MAP_FAILED) {
         madvise(address, bytes, MADV_NOHUGEPAGE); /* one touch must not cost 2 MiB */
+    } else {
+        note_refusal();
     }
     errno = errno_before;
     return address == MAP_FAILED ? NULL : address;
 }
 
-void tmk_os_release(void *address, size_t bytes) { munmap(address, bytes); }
+void tmk_os_release(void *address, size_t bytes) {
+    const int errno_before = errno;
+    munmap(address, bytes);
+    errno = errno_before;
+}
+
+void tmk_os_after_fork(void (*in_child)(void)) {
+    if (pthread_atfork(NULL, NULL, in_child) != 0) {
+        note_stuck();
+    }
+}
 
 void tmk_os_wipe_on_fork(void *address, size_t bytes) { madvise(address, bytes, MADV_WIPEONFORK); }
 
@@ -212,17 +239,23 @@ static int replace(void *address, size_t bytes, long flags, long descriptor, uin
     return result == -1 ? errno : 0;
 }
 
-void tmk_os_blank(void *address, size_t bytes) {
+bool tmk_os_blank(void *address, size_t bytes) {
     const int errno_before = errno;
-    replace(address, bytes, BLANK_FLAGS, -1, 0);
+    const int error = replace(address, bytes, BLANK_FLAGS, -1, 0);
+    if (error) {
+        note_stuck();
+    }
     madvise(address, bytes, MADV_NOHUGEPAGE);
     errno = errno_before;
+    return !error;
 }
 
 int tmk_os_map_file(void *address, size_t bytes, int descriptor, uint64_t offset) {
     const int error = replace(address, bytes, MAP_SHARED, descriptor, offset);
-    if (error) {
-        tmk_os_blank(address, bytes); /* the failure may have left nothing mapped there */
+    /* The failure may have left nothing mapped there, and then what the memory held is gone. */
+    if (error && madvise(address, bytes, MADV_NORMAL) != 0 && errno == ENOMEM) {
+        note_refusal();
+        tmk_os_blank(address, bytes);
     }
     return error;
 }

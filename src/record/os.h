@@ -28,20 +28,27 @@ void tmk_os_program_path(char *path, size_t size);
 const char *tmk_os_setting(const char *name);
 const char *tmk_os_error_text(int error);
 
-/* Sleeps while `*word` is `value`; for ever if `milliseconds` is 0. It may return early. */
+/* Sleeps while `*word` is `value`. It may return early. */
 void tmk_os_wait(uint32_t *word, uint32_t value, unsigned milliseconds);
 void tmk_os_wake(uint32_t *word, int threads);
 /* Waits until `descriptor`, which may be -1, takes more bytes, with only `blocked` blocked. */
 void tmk_os_poll(int descriptor, unsigned milliseconds, const sigset_t *blocked);
 
 size_t tmk_os_whole_pages(size_t bytes);
-/* Zeros that take memory only once they are written, or NULL. It keeps errno, as does
-   tmk_os_blank. */
+/* Zeros that take memory only once they are written, or NULL. It keeps errno, as do
+   tmk_os_release and tmk_os_blank. */
 void *tmk_os_reserve(size_t bytes);
 void tmk_os_release(void *address, size_t bytes);
 /* A forked child finds zeros there, where the system can do that. */
 void tmk_os_wipe_on_fork(void *address, size_t bytes);
+void tmk_os_after_fork(void (*in_child)(void));
 
 /* These replace reserved memory in one step, so other threads may be using it. */
-void tmk_os_blank(void *address, size_t bytes);
+bool tmk_os_blank(void *address, size_t bytes);
 int tmk_os_map_file(void *address, size_t bytes, int descriptor, uint64_t offset);
+
+/* Both last as long as the process and its forks, as do the names and sites that a refusal cost.
+   The second tells that memory could not be taken back from a trace, or that a child would not know
+   to do so. A new trace would then write into the old one. */
+bool tmk_os_memory_was_refused(void);
+bool tmk_os_is_stuck_with_old_trace(void);

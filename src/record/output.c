@@ -26,7 +26,8 @@ static struct front *front;
 enum sink tmk_output_sink(void) { return output.sink; }
 
 const char *tmk_output_name(void) {
-    return tmk_session.settings.output ? "the output function" : output.claim.path;
+    const char *path = output.claim.path[0] ? output.claim.path : tmk_session.settings.path;
+    return tmk_session.settings.output ? "the output function" : path;
 }
 
 struct status_chunk *tmk_status(void) {
@@ -44,6 +45,7 @@ struct clock_pair tmk_status_refresh_clock(void) {
     struct status_chunk *status = &front->status;
     const struct clock_pair now = tmk_clock_pair();
     const uint64_t next = !status->latest;
+    status->flags |= tmk_os_memory_was_refused() ? STATUS_SHORT_OF_MEMORY : 0;
     status->clocks[next] = now;
     STORE(status->latest, next);
     STORE(tmk_session.clock_due, now.ticks + (now.ticks - tmk_session.start.ticks));
@@ -146,7 +148,7 @@ static int open_path(bool first) {
 }
 
 int tmk_output_open(bool first, uint64_t process_flags) {
-    if (!front && !(front = tmk_os_reserve(sizeof *front))) {
+    if (tmk_os_is_stuck_with_old_trace() || (!front && !(front = tmk_os_reserve(sizeof *front)))) {
         return ENOMEM;
     }
     fill_front(process_flags);

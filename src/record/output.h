@@ -30,4 +30,5 @@ struct status_chunk *tmk_status(void);
 bool tmk_status_is_live(void);
 /* Needs no section. */
 void tmk_status_lose(uint64_t events);
+/* Also notes whether memory has run short. */
 struct clock_pair tmk_status_refresh_clock(void);

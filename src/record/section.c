@@ -23,7 +23,7 @@ void tmk_lock(void) {
         }
     }
     while (__atomic_exchange_n(&lock, CONTENDED, __ATOMIC_ACQUIRE) != FREE) {
-        tmk_os_wait(&lock, CONTENDED, 0);
+        tmk_os_wait(&lock, CONTENDED, 100);
     }
 }
 
@@ -97,6 +97,6 @@ __attribute__((constructor(101))) static void watch_for_forks(void) {
         *wiped = getpid();
         owner = wiped;
     }
-    pthread_atfork(NULL, NULL, after_fork);
+    tmk_os_after_fork(after_fork);
     errno = errno_before;
 }

@@ -66,6 +66,10 @@ static void warn_of_records(const struct reader *reader, struct trace *trace) {
     if (facts->too_wide) {
         trace_warn(trace, "Some threads were left out, because too many recorded at once.");
     }
+    if (index->status.flags & STATUS_SHORT_OF_MEMORY) {
+        trace_warn(trace, "The recorder ran short of memory, so records, names, calls or blocks "
+                          "may be missing or merged.");
+    }
 }
 
 static void warn_of_clock(const struct reader *reader, struct trace *trace) {
