@@ -1,0 +1,2 @@
+/* A program that a test has written. */
+#include GENERATED
