@@ -13,13 +13,16 @@ SCENARIO(linked) {
     emit_steps(0, 5, 10);
 }
 
-static void load_and_run(const char *path, uint32_t source) {
+static void *run_in(void *module, uint32_t source) {
     void (*run)(uint32_t);
-    void *module = dlopen(path, RTLD_NOW);
     CHECK(module);
     *(void **)&run = dlsym(module, "part_run");
     run(source);
-    CHECK(dlclose(module) == 0);
+    return module;
+}
+
+static void load_and_run(const char *path, uint32_t source) {
+    CHECK(dlclose(run_in(dlopen(path, RTLD_NOW), source)) == 0);
 }
 
 SCENARIO(loading) {
@@ -51,4 +54,21 @@ SCENARIO(outliving) {
     await_success(child);
 }
 
-MAIN(NAMED(linked), NAMED(loading), NAMED(outliving))
+/* The second library goes on after the first is unloaded. */
+SCENARIO(two_libraries) {
+    const int scope = strcmp(arguments[0], "global") == 0 ? RTLD_GLOBAL : RTLD_LOCAL;
+    void *first = run_in(dlopen(arguments[1], RTLD_NOW | scope), 1);
+    void *second = run_in(dlopen(arguments[2], RTLD_NOW | scope), 2);
+    CHECK(dlclose(first) == 0);
+    run_in(second, 3);
+}
+
+/* A writer thread that outlived its code would wake in the last wait. */
+SCENARIO(reloading) {
+    for (uint32_t source = 1; source <= 3; source++) {
+        load_and_run(arguments[0], source);
+    }
+    usleep(300000);
+}
+
+MAIN(NAMED(linked), NAMED(loading), NAMED(outliving), NAMED(two_libraries), NAMED(reloading))

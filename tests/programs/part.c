@@ -9,5 +9,7 @@ void part_run(uint32_t source) {
     emit_twins();
     emit_steps(source, 0, 10);
     TMK_TICK(part_runs);
+#ifndef NEVER_STOPS
     tmk_stop();
+#endif
 }
