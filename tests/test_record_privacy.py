@@ -96,7 +96,7 @@ def test_another_users_link_to_a_folder_is_refused(build, tmp_path, precious):
     assert refusal(build, tmp_path / "link" / precious.name) == errno.ELOOP
 
 
-@pytest.mark.parametrize("owner", [-1, pytest.param(STRANGER, marks=as_root)], ids=["own", "theirs"])
+@pytest.mark.parametrize("owner", [-1, pytest.param(STRANGER, marks=as_root)], ids=["own", "other"])
 def test_a_link_of_the_folders_owner_leads_on(build, record, tickmark, tmp_path, owner):
     (tmp_path / "link").symlink_to(".")
     for each in (tmp_path, tmp_path / "link"):
