@@ -17,7 +17,7 @@ endforeach()
 target_compile_definitions(tickmark_static PRIVATE TMK_BUILDING_STATIC_)
 set_target_properties(tickmark_static PROPERTIES EXPORT_NAME static)
 set_target_properties(tickmark_shared PROPERTIES EXPORT_NAME tickmark
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+                      VERSION ${PROJECT_VERSION} SOVERSION 0) # no release may break a program
 # Lazy binding would run the dynamic linker, with its large frames, inside a signal handler.
 target_link_options(tickmark_shared PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)
 add_library(tickmark::tickmark ALIAS tickmark_shared)

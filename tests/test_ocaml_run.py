@@ -54,6 +54,7 @@ def test_ocaml_4_agrees_with_its_runtime(run, trees, trace):
     printed, report = run(trees, OCAMLRUNPARAM="s=8k")
     assert report["complete"] and "warnings" not in report
     assert report["collections"] == int(printed) > 100
+    assert trace.stat().st_mode & 0o777 == 0o600
     assert list(trace.parent.iterdir()) == [trace]
 
 

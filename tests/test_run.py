@@ -142,6 +142,24 @@ def test_programs_that_cannot_start(run, tmp_path):
     assert run("--", "./text").returncode == 3
 
 
+def test_a_link_is_no_place_for_a_trace(tickmark, trace):
+    trace.symlink_to("target")
+    result = tickmark("run", "-o", trace, "--", "echo", "ran")
+    assert (result.returncode, result.stdout) == (2, "") and "symbolic link" in result.stderr
+    assert os.listdir(trace.parent) == [trace.name]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can make another user's link")
+def test_another_users_link_to_a_folder_is_refused(tickmark, tmp_path):
+    link = tmp_path / "link"
+    link.symlink_to(".")
+    command = ["run", "-o", link / "trace.tmk", "--", "echo", "ran"]
+    assert tickmark(*command).stdout == "ran\n"
+    os.lchown(link, 65534, -1)
+    result = tickmark(*command)
+    assert (result.returncode, result.stdout) == (2, "") and "another user's" in result.stderr
+
+
 @pytest.mark.parametrize(
     "options, cause",
     [

@@ -58,13 +58,30 @@ struct run {
 
 static void say(const char *text) { fprintf(stderr, "tickmark: %s\n", text); }
 
+/* The library refuses these too, but other runtimes write their own files. */
+static bool leads_through_planted_link(const char *directory) {
+    g_autofree char *parent = g_path_get_dirname(directory);
+    if (g_str_equal(parent, directory))
+        return false;
+    struct stat link;
+    struct stat holder;
+    return (lstat(directory, &link) == 0 && S_ISLNK(link.st_mode) && link.st_uid != 0 &&
+            link.st_uid != geteuid() && stat(parent, &holder) == 0 &&
+            link.st_uid != holder.st_uid) ||
+           leads_through_planted_link(parent);
+}
+
 /* A recorder that finds this out can only warn, when the program is already under way. */
 static bool check_output(const char *path, GError **error) {
     struct stat file;
-    bool exists = stat(path, &file) == 0;
+    g_autofree char *directory = g_path_get_dirname(path);
+    if (leads_through_planted_link(directory))
+        return fail(error, "cannot record to %s: it leads through another user's link", path);
+    bool exists = lstat(path, &file) == 0;
+    if (exists && S_ISLNK(file.st_mode))
+        return fail(error, "cannot record to %s: it is a symbolic link", path);
     if (exists && !S_ISREG(file.st_mode))
         return fail(error, "cannot record to %s: it is not a regular file", path);
-    g_autofree char *directory = g_path_get_dirname(path);
     if ((!exists && errno != ENOENT) || access(directory, W_OK | X_OK) != 0)
         return fail(error, "cannot record to %s: %s", path, g_strerror(errno));
     return true;

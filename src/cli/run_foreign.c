@@ -60,9 +60,9 @@ void foreign_run_adopt_new(struct foreign_run *run, const char *path) {
     g_array_append_val(run->adopted, file);
 }
 
-static void copy_file(const char *from, const char *to, mode_t mode) {
+static void copy_file(const char *from, const char *to) {
     int source = open(from, O_RDONLY | O_CLOEXEC);
-    int target = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int target = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     ssize_t count = target < 0 ? -1 : 1;
     while (count > 0)
         count = sendfile(target, source, NULL, 1 << 30);
@@ -83,7 +83,7 @@ static void copy_adopted(const struct foreign_run *run) {
         g_autofree char *copy = g_strdup_printf("%s.copy%u", run->stem, i);
         if (now.st_size && (now.st_size != file->before.st_size ||
                             memcmp(&now.st_ctim, &file->before.st_ctim, sizeof now.st_ctim) != 0))
-            copy_file(file->path, copy, now.st_mode & ACCESSPERMS);
+            copy_file(file->path, copy);
         g_free(file->path);
     }
 }
@@ -97,10 +97,13 @@ static GPtrArray *gather(const char *stem) {
         if (!g_str_has_prefix(entry, name))
             continue;
         g_autofree char *path = g_build_filename(parent, entry, NULL);
-        if (status_of(path).st_size)
+        /* No runtime makes a link. */
+        if (status_of(path).st_size && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+            fchmodat(AT_FDCWD, path, 0600, AT_SYMLINK_NOFOLLOW);
             g_ptr_array_add(paths, g_steal_pointer(&path));
-        else
+        } else {
             unlink(path);
+        }
     }
     return paths;
 }

@@ -21,7 +21,8 @@ static void add_if_of_run(GArray *traces, const char *path, uint64_t run) {
         struct chunk_header chunk;
         struct process_chunk process;
     } start;
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
+    struct stat status;
+    FILE *file = lstat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
     if (!file)
         return;
     bool of_run = fread(&start, sizeof start, 1, file) == 1 &&

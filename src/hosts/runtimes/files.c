@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -45,18 +46,20 @@ static bool is_new_log(const char *path, const char *mode) {
     return name && path && *mode == 'w' && strncmp(basename(path), name, strlen(name)) == 0;
 }
 
-/* A program that executes another keeps its pid, so the logs of one pid are numbered. */
+/* A program that executes another keeps its pid, so the logs of one pid are numbered. Like any
+   trace, they are private, and are never opened through a link. */
 static FILE *open_file(opener *next, const char *path, const char *mode) {
     if (!is_new_log(path, mode))
         return next(path, mode);
     const int saved_errno = errno;
     char own[PATH_MAX];
-    for (unsigned number = 1;; number++) {
-        snprintf(own, sizeof own, "%s.%d.%u", stem_path(), (int)getpid(), number);
-        if (access(own, F_OK) != 0)
-            break;
-    }
-    FILE *file = next(own, mode);
+    int created = -1;
+    unsigned number = 0;
+    do {
+        snprintf(own, sizeof own, "%s.%d.%u", stem_path(), (int)getpid(), ++number);
+        created = open(own, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC | O_LARGEFILE, 0600);
+    } while (created < 0 && errno == EEXIST);
+    FILE *file = created < 0 ? NULL : fdopen(created, mode);
     errno = saved_errno;
     return file ? file : next("/dev/null", mode);
 }
