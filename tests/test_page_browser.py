@@ -25,7 +25,8 @@ def recorded(build, tmp_path_factory):
     @cache
     def run(scenario):
         trace = tmp_path_factory.mktemp("page") / f"{scenario}.tmk"
-        subprocess.run([build("page"), scenario], env=environment(TICKMARK_OUTPUT=trace), check=True)
+        settings = environment(TICKMARK_OUTPUT=trace)
+        subprocess.run([build("page"), scenario], env=settings, check=True)
         return trace
 
     return run
@@ -93,7 +94,8 @@ def test_choosing_pauses_and_zooming(show, recorded, tickmark):
     page.pointer("#scatter", middle, 0.08).click().perform()
     assert "major" in page.text("#chosen h3") and width_ms(page) == whole
     quarter = page.find("#scatter .u-over").size["width"] // 4
-    page.pointer("#scatter", 0.1, 0.5).click_and_hold().move_by_offset(quarter, 0).release().perform()
+    drag = page.pointer("#scatter", 0.1, 0.5).click_and_hold()
+    drag.move_by_offset(quarter, 0).release().perform()
     assert width_ms(page) == pytest.approx(whole / 4, rel=0.03)
 
 

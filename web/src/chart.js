@@ -128,7 +128,7 @@ export function chart({ label, height, data, options, hit, draw }) {
   const holder = element("div", { class: "chart", role: "img", "aria-label": label });
   const plot = new uPlot(
     {
-      width: 800,
+      width: 2 * GUTTER, // cheap to draw, until the observer below gives the real one
       height,
       padding: [8, 32, 0, 0],
       legend: { show: false },

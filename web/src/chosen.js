@@ -148,6 +148,7 @@ function describePause(pause) {
       ["Promoted", ifKnown(collection?.promoted, bytes)],
     ]),
     ...(parts.length ? [heading("Phases inside it"), partsTable(parts, pause.length)] : []),
+    rest.length > 0 && hint("The timeline draws only the longest of these phases."),
     ...(sites.length ? [heading("What it had to copy or mark"), survivorsTable(sites)] : []),
     !sites.length &&
       report.top_surviving_sites &&

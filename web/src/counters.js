@@ -81,7 +81,7 @@ function histogramCard(title, measured, bins, description) {
       { title: "Count", value: (bin) => bin[1], bar: true },
       { title: "Share", value: (bin) => bin[1] / all, format: percent },
     ],
-    { fixed: true, shown: 16 },
+    { fixed: true, shown: 40 },
   );
   return all > 0 && card(title, description && hint(description), box("histogram", rows));
 }

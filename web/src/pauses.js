@@ -15,6 +15,22 @@ const HEIGHT = 230;
 const POINTS = { show: true, size: 5 };
 
 /**
+ * Past p99.9, the points come from the longest pauses, which thinning never drops.
+ * @param {Pauses} all
+ */
+function tailOf(all) {
+  const lengths = pauses.map((pause) => pause.length).sort((a, b) => b - a);
+  const known = lengths.length === all.count ? all.count : (data.timeline?.always_kept ?? 0);
+  return [5000, 2000, 1000, 500, 200, 100, 40, 20, 10, 5, 2]
+    .filter((longer) => longer < known && all.count / longer > 1000)
+    .map((longer) => ({
+      x: all.count / longer,
+      length: lengths[longer],
+      name: `All but ${count(longer)}`,
+    }));
+}
+
+/**
  * A point's x is how rare such a pause is: 100 at the 99th percentile.
  * @param {Pauses} all
  */
@@ -27,6 +43,7 @@ function percentileCard(all) {
       name: perMille ? `p${perMille / 10}` : "Shortest",
     }))
     .filter(({ x }) => x < all.count / 1.25)
+    .concat(tailOf(all))
     .concat({ x: all.count, length: longest, name: "Longest" });
   const { holder } = chart({
     label: "Pause length by percentile",

@@ -9,6 +9,8 @@ import { timeChart } from "#time_chart.js";
 import { duration, formats, moment, percent, round } from "#units.js";
 import { choose, view } from "#view.js";
 
+const DENSE = 2000; // points; dashes through more are slow to draw, and cannot be made out
+
 // Lines differ in more than colour.
 const STYLES = [
   { name: "first", dash: [], border: "solid" },
@@ -136,10 +138,13 @@ export function valuesTrack(title, tracks, extra = undefined) {
     },
     linear(least, most * 1.08 || 1),
     valueAxis(unit),
-    tracks.map((_, index) => line(STYLES[index].name, { dash: STYLES[index].dash })),
+    tracks.map(({ times }, index) =>
+      line(STYLES[index].name, times.length > DENSE ? { width: 1 } : { dash: STYLES[index].dash }),
+    ),
   );
-  const keys = tracks.map(({ name }, index) => {
-    const style = `border-top:2px ${STYLES[index].border} var(--${STYLES[index].name})`;
+  const keys = tracks.map(({ name, times }, index) => {
+    const border = times.length > DENSE ? "solid" : STYLES[index].border;
+    const style = `border-top:2px ${border} var(--${STYLES[index].name})`;
     return box("", element("i", { class: "key", style }), name);
   });
   return track(

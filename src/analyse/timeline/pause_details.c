@@ -5,6 +5,9 @@
 /* In spans, each of which takes about 20 bytes of a page. */
 enum { KEPT_LIMIT = 120 * 1000, BULK_OF_PAUSE = 7 };
 
+/* Once room is short, more pauses tell more than all the phases of a few. */
+enum { INNER_SPANS_WHEN_THINNED = 48 };
+
 static void clear_pause(void *block) {
     struct pause_detail *pause = block;
     g_array_unref(pause->inner);
@@ -69,6 +72,39 @@ static bool keep_if_longest(GPtrArray *longest, struct pause_detail *pause) {
     return true;
 }
 
+static int compare_figures(uint64_t left, uint64_t right) {
+    return (left > right) - (left < right);
+}
+
+static int longest_first(const void *left, const void *right) {
+    return compare_figures(((const struct inner_span *)right)->duration_ns,
+                           ((const struct inner_span *)left)->duration_ns);
+}
+
+static void add_to_rest(GArray *rests, const struct inner_span *span) {
+    guint place = 0;
+    while (place < rests->len &&
+           g_array_index(rests, struct inner_rest, place).node != span->node) {
+        place++;
+    }
+    if (place == rests->len) {
+        g_array_append_vals(rests, &(struct inner_rest){.node = span->node}, 1);
+    }
+    struct inner_rest *rest = &g_array_index(rests, struct inner_rest, place);
+    rest->count++;
+    rest->total_ns += span->duration_ns;
+}
+
+static void keep_longest_inner(struct pause_detail *pause, guint count) {
+    g_array_sort(pause->inner, longest_first);
+    const struct inner_span *spans = &g_array_index(pause->inner, struct inner_span, 0);
+    for (guint index = count; index < pause->inner->len; index++) {
+        add_to_rest(pause->rest, &spans[index]);
+    }
+    pause->least_inner_ns = spans[count].duration_ns + 1;
+    g_array_set_size(pause->inner, count);
+}
+
 /* Nothing more will be added to the pause that ended last. */
 static void settle(struct pause_details *details) {
     struct pause_detail *pause = g_steal_pointer(&details->ended);
@@ -76,18 +112,20 @@ static void settle(struct pause_details *details) {
         return;
     }
     struct lane *lane = details->sieve.lanes->pdata[0];
-    const struct grain grain = {.time_ns = end_of(&pause->span),
-                                .rank = (double)pause->span.duration_ns,
-                                .bulk = BULK_OF_PAUSE + pause->inner->len + pause->rest->len +
-                                        pause->readings->len,
-                                .owned = pause};
-    details->thinned |= pause->rest->len > 0;
-    if (keep_if_longest(details->longest, pause) || details->spare ||
-        lane_would_keep(lane, grain.time_ns, grain.rank)) {
-        sieve_add(&details->sieve, lane, grain);
-    } else {
-        details->spare = pause;
+    struct grain grain = {
+        .time_ns = end_of(&pause->span), .rank = (double)pause->span.duration_ns, .owned = pause};
+    if (!keep_if_longest(details->longest, pause)) {
+        if (!details->spare && !lane_would_keep(lane, grain.time_ns, grain.rank)) {
+            details->spare = pause;
+            return;
+        }
+        if (details->sieve.thinned && pause->inner->len > INNER_SPANS_WHEN_THINNED) {
+            keep_longest_inner(pause, INNER_SPANS_WHEN_THINNED);
+        }
     }
+    details->thinned |= pause->rest->len > 0;
+    grain.bulk = BULK_OF_PAUSE + pause->inner->len + pause->rest->len + pause->readings->len;
+    sieve_add(&details->sieve, lane, grain);
 }
 
 static struct inner_span inner_span_of(const struct span *span) {
@@ -101,15 +139,6 @@ void pause_details_begin(struct pause_details *details, const struct span *pause
     g_ptr_array_set_size(open, (int)MAX(open->len, pause->thread + 1));
     details->newest_open = new_pause(details, inner_span_of(pause), pause->thread);
     open->pdata[pause->thread] = details->newest_open;
-}
-
-static int compare_figures(uint64_t left, uint64_t right) {
-    return (left > right) - (left < right);
-}
-
-static int longest_first(const void *left, const void *right) {
-    return compare_figures(((const struct inner_span *)right)->duration_ns,
-                           ((const struct inner_span *)left)->duration_ns);
 }
 
 /* A node comes after the one around it. */
@@ -150,31 +179,11 @@ void pause_details_end(struct pause_details *details, const struct span *pause, 
     }
 }
 
-static void add_to_rest(GArray *rests, const struct inner_span *span) {
-    guint place = 0;
-    while (place < rests->len &&
-           g_array_index(rests, struct inner_rest, place).node != span->node) {
-        place++;
-    }
-    if (place == rests->len) {
-        g_array_append_vals(rests, &(struct inner_rest){.node = span->node}, 1);
-    }
-    struct inner_rest *rest = &g_array_index(rests, struct inner_rest, place);
-    rest->count++;
-    rest->total_ns += span->duration_ns;
-}
-
 void pause_details_add_inner(struct pause_details *details, const struct span *span) {
     struct pause_detail *pause = details->open_by_thread->pdata[span->thread];
     const struct inner_span inner = inner_span_of(span);
     if (pause->inner->len == INNER_SPAN_LIMIT) {
-        g_array_sort(pause->inner, longest_first);
-        const struct inner_span *spans = &g_array_index(pause->inner, struct inner_span, 0);
-        for (guint index = INNER_SPAN_LIMIT / 2; index < INNER_SPAN_LIMIT; index++) {
-            add_to_rest(pause->rest, &spans[index]);
-        }
-        pause->least_inner_ns = spans[INNER_SPAN_LIMIT / 2].duration_ns + 1;
-        g_array_set_size(pause->inner, INNER_SPAN_LIMIT / 2);
+        keep_longest_inner(pause, INNER_SPAN_LIMIT / 2);
     }
     if (inner.duration_ns < pause->least_inner_ns) {
         add_to_rest(pause->rest, &inner);

@@ -182,33 +182,36 @@ static void write_moment(const struct heap *heap, const struct sheet *sheet, jso
 static bool put_sheets(json_object *object, const struct heap *heap, const struct forest *forest,
                        const GArray *sheets, const uint32_t *load_of_site, guint stride) {
     json_object *moments = put_list(object, "moments");
-    g_autofree int64_t *before = NULL;
+    int64_t *before = NULL;
     size_t cell_count = 0;
     for (guint index = 0; index < sheets->len && cell_count <= CELL_LIMIT; index++) {
         const struct sheet *sheet = &g_array_index(sheets, struct sheet, index);
         if (sheet->optional && (index + 1) % stride) {
             continue;
         }
-        g_autofree int64_t *by_leaf = sum_by_leaf(forest, sheet->rows, load_of_site);
+        int64_t *by_leaf = sum_by_leaf(forest, sheet->rows, load_of_site);
         json_object *cells = new_cells(forest, by_leaf, sheet->key ? NULL : before);
         cell_count += sheet->optional ? json_object_array_length(cells) / 2 : 0;
         if (sheet->key) {
             put(object, sheet->key, cells);
+            g_free(by_leaf);
         } else {
             write_moment(heap, sheet, cells, moments);
             g_free(before);
-            before = g_steal_pointer(&by_leaf);
+            before = by_leaf;
         }
     }
+    g_free(before);
     return cell_count <= CELL_LIMIT;
 }
 
 json_object *new_page_heap(const struct heap *heap, const struct timeline_fold *timeline,
                            struct page_names *names) {
     g_autoptr(GArray) sheets = gather_sheets(heap, timeline);
-    g_autofree uint32_t *load_of_site = g_new(uint32_t, heap->profile->sites->len);
+    uint32_t *load_of_site = g_new(uint32_t, heap->profile->sites->len);
     g_autoptr(GArray) loads = weigh_sites(heap->profile, sheets, load_of_site);
     if (!loads->len) {
+        g_free(load_of_site);
         return NULL;
     }
     struct forest forest;
@@ -219,6 +222,7 @@ json_object *new_page_heap(const struct heap *heap, const struct timeline_fold *
     while (!put_sheets(object, heap, &forest, sheets, load_of_site, stride)) {
         stride *= 2;
     }
+    g_free(load_of_site);
     forest_clear(&forest);
     return object;
 }
@@ -232,12 +236,13 @@ json_object *new_page_calls(const struct heap *heap, struct page_names *names) {
     struct forest forest;
     forest_init(&forest, heap->profile, loads, true);
     json_object *object = new_forest(&forest, names);
-    g_autofree int64_t *by_leaf = g_new0(int64_t, forest.leaves->len);
+    int64_t *by_leaf = g_new0(int64_t, (size_t)loads->len + 1);
     for (guint index = 0; index < loads->len; index++) {
         int64_t *sum = &by_leaf[forest.leaf_of_load[index]];
         *sum = signed_add(*sum, g_array_index(loads, struct load, index).weight.first);
     }
     put(object, "calls", new_cells(&forest, by_leaf, NULL));
+    g_free(by_leaf);
     forest_clear(&forest);
     return object;
 }

@@ -173,11 +173,12 @@ static void put_thinned(const struct timeline_fold *timeline, json_object *objec
 json_object *new_page_timeline(const struct summary *summary, const struct timeline_fold *timeline,
                                struct page_names *names) {
     json_object *object = json_object_new_object();
-    g_autofree uint32_t *thread_numbers = g_new0(uint32_t, summary->trace->threads->len);
+    uint32_t *thread_numbers = g_new0(uint32_t, summary->trace->threads->len);
     struct writer writer = {summary, timeline, names, put_list(object, "threads"), thread_numbers};
     write_nodes(&writer, put_list(object, "nodes"));
     put_pauses_and_collections(&writer, object);
     write_spans(&writer, put_list(object, "spans"));
+    g_free(thread_numbers);
     put_tracks(&timeline->tracks, object);
     put_utilisation(summary->utilisation.detail, object);
     json_object *marks = put_list(object, "marks");
