@@ -51,6 +51,24 @@ def speed(bench: Bench, data: str, to: str) -> Row:
     return ratio_row(f"babeltrace2's text / `export --to {to}`", data, times, target)
 
 
+def speed_to_files(bench: Bench, data: str) -> Row:
+    def timed(arguments: list[str | Path], out: Path) -> Finished:
+        finished = run(arguments)
+        out.unlink()
+        return finished
+
+    with bench.folder() as folder:
+        out = folder / "out"
+        times = race(
+            bench,
+            Load(data, bench.events(SPEED_EVENTS)),
+            lambda trace: timed([*babeltrace.AS_TEXT, trace, f"--output={out}"], out),
+            lambda trace: timed(command(trace, "perfetto", out), out),
+        )
+    figure = "babeltrace2's text / `export --to perfetto`, both to files"
+    return ratio_row(figure, data, times, at_least(10))
+
+
 def memory(bench: Bench, data: str) -> Row:
     load = Load(data, bench.events(MEMORY_EVENTS))
     with tickmark.recorded(bench, load) as (trace, _):
@@ -64,5 +82,6 @@ def measure(bench: Bench) -> Iterator[Row]:
     for data in DATA:
         check_nothing_is_skipped(bench, data)
         yield speed(bench, data, "perfetto")
+        yield speed_to_files(bench, data)
     yield speed(bench, DATA[0], "chrome")
     yield memory(bench, DATA[0])

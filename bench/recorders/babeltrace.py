@@ -6,6 +6,8 @@ from pathlib import Path
 from harness.process import BenchError, Finished, run
 from recorders.emitter import expect_events
 
+AS_TEXT = "babeltrace2", "--no-delta", "--clock-cycles"
+
 
 def count(trace: Path, expected: int) -> Finished:
     """Runs the counter sink, and fails unless the trace holds every event."""
@@ -19,4 +21,4 @@ def count(trace: Path, expected: int) -> Finished:
 
 
 def print_text(trace: Path) -> Finished:
-    return run(["babeltrace2", "--no-delta", "--clock-cycles", trace], keep_output=False)
+    return run([*AS_TEXT, trace], keep_output=False)

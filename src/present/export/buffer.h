@@ -2,9 +2,9 @@
 #pragma once
 
 #include <glib.h>
-#include <stddef.h>
+#include <string.h>
 
-enum { BUFFER_FULL = 128 * 1024 }; /* when it is worth writing out */
+enum { BUFFER_FULL = 256 * 1024 }; /* when it is worth writing out */
 
 struct buffer {
     char *bytes;
@@ -18,6 +18,11 @@ static inline char *buffer_room(struct buffer *buffer, size_t size) {
         buffer->bytes = g_realloc(buffer->bytes, buffer->capacity);
     }
     return buffer->bytes + buffer->used;
+}
+
+/* As mempcpy, which a strict C11 compiler calls even for a few bytes. */
+static inline char *buffer_copy(char *out, const void *bytes, size_t size) {
+    return (char *)memcpy(out, bytes, size) + size;
 }
 
 static inline void buffer_commit(struct buffer *buffer, const char *end) {

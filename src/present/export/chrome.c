@@ -15,7 +15,7 @@ struct chrome {
 };
 
 static inline char *write_literal(char *out, const char *literal) {
-    return mempcpy(out, literal, strlen(literal));
+    return buffer_copy(out, literal, strlen(literal));
 }
 
 static char *write_text(char *out, const char *bytes, size_t length) {

@@ -127,7 +127,7 @@ static uint32_t class_of(struct ctf *ctf, const struct instant *instant) {
 
 static inline char *write_integer(char *out, uint64_t value, size_t size) {
     value = GUINT64_TO_LE(value);
-    return mempcpy(out, &value, size);
+    return buffer_copy(out, &value, size);
 }
 
 static void add_instant(struct track_writer *writer, const struct instant *instant) {

@@ -137,27 +137,39 @@ G_ALWAYS_INLINE static inline void close_event(struct track_writer *writer, stru
                   protobuf_close(event.packet, protobuf_close(event.contents, end)));
 }
 
-static inline char *write_heading(char *out, const struct heading *heading) {
+G_ALWAYS_INLINE static inline char *write_heading(char *out, const struct heading *heading) {
     out = protobuf_number(out, EVENT_NAME, heading->name->number);
     return protobuf_number(out, EVENT_CATEGORY, heading->category->number);
 }
 
-static inline char *write_argument(char *out, const struct argument *argument) {
-    static const uint8_t keys[] = {[FORM_UNSIGNED] = ARGUMENT_UNSIGNED << 3,
-                                   [FORM_SIGNED] = ARGUMENT_SIGNED << 3,
-                                   [FORM_BOOLEAN] = ARGUMENT_BOOLEAN << 3,
-                                   [FORM_ADDRESS] = ARGUMENT_POINTER << 3};
+__attribute__((noinline)) static char *write_text_or_real(char *out,
+                                                          const struct argument *argument) {
     char *contents = protobuf_open(out, EVENT_ARGUMENT);
     out = protobuf_number(contents, ARGUMENT_KEY, argument->key->number);
-    if (argument->form == FORM_TEXT) {
-        out = protobuf_text(out, ARGUMENT_TEXT, argument->text, argument->length);
-    } else if (argument->form == FORM_REAL) {
-        out = protobuf_real(out, ARGUMENT_REAL, argument->real);
-    } else {
-        *out = (char)keys[argument->form];
-        out = protobuf_varint(out + 1, argument->number);
+    return protobuf_close(contents,
+                          argument->form == FORM_TEXT
+                              ? protobuf_text(out, ARGUMENT_TEXT, argument->text, argument->length)
+                              : protobuf_real(out, ARGUMENT_REAL, argument->real));
+}
+
+/* All is read first, since any byte that is written might have changed it. */
+static inline char *write_argument(char *out, const struct argument *argument) {
+    static const uint8_t keys[FORM_TEXT + 1] = {[FORM_UNSIGNED] = ARGUMENT_UNSIGNED << 3,
+                                                [FORM_SIGNED] = ARGUMENT_SIGNED << 3,
+                                                [FORM_BOOLEAN] = ARGUMENT_BOOLEAN << 3,
+                                                [FORM_ADDRESS] = ARGUMENT_POINTER << 3};
+    const uint8_t key = keys[argument->form];
+    const uint32_t name = argument->key->number;
+    const uint64_t number = argument->number;
+    if (!key) {
+        return write_text_or_real(out, argument);
     }
-    return protobuf_close(contents, out);
+    char *contents = protobuf_open(out, EVENT_ARGUMENT);
+    out = protobuf_number(contents, ARGUMENT_KEY, name);
+    *out = (char)key;
+    out = protobuf_varint(out + 1, number);
+    contents[-1] = (char)(out - contents);
+    return out;
 }
 
 static void add_instant(struct track_writer *writer, const struct instant *instant) {

@@ -2,9 +2,9 @@
    it wrote, and may scribble on the rest of FIELD_ROOM bytes. */
 #pragma once
 
-#include <glib.h>
+#include "present/export/buffer.h"
+
 #include <stdint.h>
-#include <string.h>
 
 enum { FIELD_ROOM = 16 }; /* for a key, and a number or a length */
 
@@ -12,7 +12,7 @@ enum wire_type { WIRE_VARINT, WIRE_EIGHT_BYTES, WIRE_COUNTED };
 
 static inline char *protobuf_eight_bytes(char *out, uint64_t bytes) {
     bytes = GUINT64_TO_LE(bytes);
-    return mempcpy(out, &bytes, sizeof bytes);
+    return buffer_copy(out, &bytes, sizeof bytes);
 }
 
 /* Spreads 56 bits over eight bytes at once, since a loop's end would be hard to predict. */
@@ -66,15 +66,20 @@ G_ALWAYS_INLINE static inline char *protobuf_open(char *out, unsigned field) {
 }
 
 /* One byte was left for the length, so longer contents move along. */
-G_ALWAYS_INLINE static inline char *protobuf_close(char *contents, char *end) {
+G_GNUC_UNUSED __attribute__((noinline)) static char *protobuf_close_long(char *contents,
+                                                                         char *end) {
     const size_t length = (size_t)(end - contents);
-    if (G_LIKELY(length < 0x80)) {
-        contents[-1] = (char)length;
-        return end;
-    }
     char digits[FIELD_ROOM];
     const size_t size = (size_t)(protobuf_varint(digits, length) - digits);
     memmove(contents - 1 + size, contents, length);
     memcpy(contents - 1, digits, size);
     return end + size - 1;
+}
+
+G_ALWAYS_INLINE static inline char *protobuf_close(char *contents, char *end) {
+    if (G_UNLIKELY(end - contents >= 0x80)) {
+        return protobuf_close_long(contents, end);
+    }
+    contents[-1] = (char)(end - contents);
+    return end;
 }

@@ -3,6 +3,7 @@
 #include "analyse/matcher.h"
 #include "model/figure.h"
 #include "present/export/fields.h"
+#include "present/export/write_behind.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -27,8 +28,8 @@ struct thread_state {
 struct tracks {
     const struct trace *trace;
     struct track_writer *writer;
-    FILE *out;
-    int failure; /* an errno, or 0 */
+    struct write_behind *behind; /* NULL once it is finished */
+    int failure;                 /* an errno, or 0 */
     bool empty;
     struct terms terms;
     struct fields fields;
@@ -53,11 +54,10 @@ static void write_out(struct tracks *tracks, bool last) {
     if (writer->seal) {
         writer->seal(writer, last);
     }
-    const size_t size = writer->buffer.used;
-    if (size && !tracks->failure && fwrite(writer->buffer.bytes, 1, size, tracks->out) < size) {
-        tracks->failure = errno;
+    tracks->failure = write_behind_add(tracks->behind, &writer->buffer);
+    if (last) {
+        tracks->failure = write_behind_finish(g_steal_pointer(&tracks->behind));
     }
-    writer->buffer.used = 0;
 }
 
 static inline void write_if_full(struct tracks *tracks) {
@@ -369,7 +369,7 @@ struct tracks *tracks_new(const struct trace *trace, struct track_writer *writer
     *tracks = (struct tracks){
         .trace = trace,
         .writer = writer,
-        .out = out,
+        .behind = write_behind_new(out),
         .empty = true,
         .matcher = matcher_new(trace, (struct span_listener){begin_span, end_span, tracks}),
         .types = g_ptr_array_new_with_free_func(free_type),
@@ -383,6 +383,7 @@ struct tracks *tracks_new(const struct trace *trace, struct track_writer *writer
 }
 
 void tracks_free(struct tracks *tracks) {
+    g_clear_pointer(&tracks->behind, write_behind_finish);
     if (tracks->writer->clear) {
         tracks->writer->clear(tracks->writer);
     }
