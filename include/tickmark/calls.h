@@ -18,7 +18,7 @@
 #define TMK_TAIL_CALL(point, callee)                                                               \
     TMK_WHEN_ON_(1, tmk_site_tmk_calls, tmk_call_(tmk_state_, point, callee, 0))
 
-#define TMK_RETURN() TMK_WHEN_ON_(1, tmk_site_tmk_calls, tmk_return_(tmk_state_))
+#define TMK_RETURN() TMK_WHEN_ON_(1, tmk_site_tmk_calls, tmk_return_())
 
 TMK_BEGIN_C_
 

@@ -31,6 +31,13 @@
 #define TMK_INLINE_                                                                                \
     extern __inline__ __attribute__((gnu_inline, always_inline, no_instrument_function))
 
+/* Keeps a call out of the way of the host's code, without having its callee compiled for size. */
+#ifdef TMK_BUILDING_
+#define TMK_RARE_
+#else
+#define TMK_RARE_ __attribute__((cold))
+#endif
+
 #define TMK_LIKELY_(condition) __builtin_expect(!!(condition), 1)
 
 #ifdef __cplusplus

@@ -223,7 +223,8 @@ void tmk_blocks_snapshot(const char *label) {
 
 uint64_t tmk_blocks_overhead(void) {
     return tmk_pool_bytes() + tmk_edges_bytes() +
-           tmk_tables_used(TABLE_NODES) * (sizeof(struct node_entry) + sizeof(uint64_t)) +
+           tmk_tables_used(TABLE_NODES) *
+               (sizeof(struct node_entry) + sizeof(struct tmk_node_) + sizeof(uint64_t)) +
            tmk_tables_used(TABLE_SITES) * (sizeof(struct site_entry) + sizeof(uint64_t));
 }
 

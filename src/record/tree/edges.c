@@ -12,7 +12,7 @@ static uint64_t bytes_of_all;
 uint64_t tmk_edges_bytes(void) { return LOAD(bytes_of_all); }
 
 static bool make_table(struct tmk_edges_ *shown, size_t slots) {
-    shown->table = tmk_os_reserve(slots * sizeof *shown->table);
+    shown->table = tmk_os_reserve((slots + 1) * sizeof *shown->table);
     shown->mask = (slots - 1) * sizeof *shown->table;
     /* Any but a first table replaces one of half its size. */
     const size_t added = !shown->table ? 0 : slots == FIRST_SLOTS ? slots : slots / 2;

@@ -16,12 +16,13 @@
 
 static struct tmk_coroutine *free_coroutines;
 
-static void empty(struct tmk_coroutine *stack) {
+static void empty(struct tree *tree, struct tmk_coroutine *stack) {
     if (!stack->frames) {
         stack->frames = stack->small;
         stack->capacity = SMALL_STACK_FRAMES;
     }
-    stack->frames[0] = ROOT_NODE;
+    stack->frames[0] = &tree->root;
+    stack->nodes_of = tree;
     stack->depth = 0;
     stack->excess = 0;
     stack->resets = LOAD(tmk_tree_switches.resets);
@@ -35,7 +36,7 @@ static void use(struct tree *tree, struct tmk_coroutine *stack) {
 }
 
 static void start_again(struct tree *tree) {
-    empty(tree->stack);
+    empty(tree, tree->stack);
     use(tree, tree->stack);
 }
 
@@ -46,8 +47,8 @@ static struct tmk_coroutine *put_down(struct tree *tree) {
 
 static void switch_to(struct tree *tree, struct tmk_coroutine *stack) {
     STORE(put_down(tree)->running_on, NULL);
-    if (stack->resets != LOAD(tmk_tree_switches.resets)) {
-        empty(stack);
+    if (!stack->nodes_of || stack->resets != LOAD(tmk_tree_switches.resets)) {
+        empty(tree, stack);
     }
     for (uint32_t frame = 0; stack->nodes_of != tree && frame <= stack->depth; frame++) {
         stack->frames[frame] = tmk_tree_adopt(tree, stack->frames[frame]);
@@ -61,8 +62,7 @@ void tmk_stacks_begin(struct tree *tree) {
     if (tree->stack) {
         STORE(tree->stack->running_on, NULL);
     }
-    empty(&tree->own_stack);
-    tree->own_stack.nodes_of = tree;
+    empty(tree, &tree->own_stack);
     use(tree, &tree->own_stack);
     if (tmk_self.early_coroutine && !LOAD(tmk_self.early_coroutine->running_on)) {
         switch_to(tree, tmk_self.early_coroutine);
@@ -89,7 +89,8 @@ static bool grow(struct tmk_coroutine *stack) {
     }
     const uint32_t capacity = stack->capacity < 256 ? 256 : 4 * stack->capacity;
     const size_t bytes = capacity * sizeof *stack->frames;
-    uint32_t *frames = capacity > MEDIUM_STACK_FRAMES ? tmk_os_reserve(bytes) : tmk_allocate(bytes);
+    struct tmk_node_ **frames =
+        capacity > MEDIUM_STACK_FRAMES ? tmk_os_reserve(bytes) : tmk_allocate(bytes);
     if (frames) {
         memcpy(frames, stack->frames, stack->capacity * sizeof *frames);
         release_frames(stack);
@@ -117,7 +118,7 @@ static uint32_t checked_place(uint32_t place) {
 }
 
 static uint64_t key_from_top(uint32_t point, uint32_t target) {
-    return tmk_key_(*tmk_tree_.top, checked_place(point), checked_place(target));
+    return (*tmk_tree_.top)->key | tmk_key_(0, checked_place(point), checked_place(target));
 }
 
 void tmk_call_slowly_(tmk_place point, tmk_place callee, uint32_t deeper) {
@@ -125,8 +126,8 @@ void tmk_call_slowly_(tmk_place point, tmk_place callee, uint32_t deeper) {
     if (!tree) {
         return;
     }
-    const struct tmk_edge_ edge = tmk_tree_call(tree, key_from_top(point, callee));
-    tmk_count_(&tmk_tables.nodes[edge.entry].calls, 1);
+    const struct tmk_child_ child = tmk_tree_call(tree, key_from_top(point, callee));
+    tmk_count_(child.calls, 1);
     if (deeper && tmk_tree_.top == tmk_tree_.ceiling) {
         struct tmk_coroutine *stack = put_down(tree);
         stack->excess += !grow(stack);
@@ -136,7 +137,7 @@ void tmk_call_slowly_(tmk_place point, tmk_place callee, uint32_t deeper) {
         }
     }
     tmk_tree_.top += deeper;
-    *tmk_tree_.top = edge.next;
+    *tmk_tree_.top = child.next;
 }
 
 uint32_t tmk_allocate_slowly_(tmk_place point, uint32_t type, uint64_t bytes) {
@@ -218,7 +219,7 @@ struct tmk_coroutine *tmk_coroutine_new(void) {
         coroutine = tmk_allocate(sizeof *coroutine);
     }
     if (coroutine) {
-        empty(coroutine);
+        coroutine->nodes_of = NULL;
         STORE(coroutine->running_on, NULL);
     }
     tmk_leave(&section);

@@ -8,15 +8,15 @@
 struct tree;
 
 struct tmk_coroutine {
-    uint32_t *frames; /* the first is the root, unless a tail call has replaced it */
+    struct tmk_node_ **frames; /* the first is the root, unless a tail call has replaced it */
     uint32_t capacity;
-    uint32_t depth;  /* while it is not in use */
-    uint32_t resets; /* as in `struct tree_switches`, when it was last right */
-    uint64_t excess; /* calls past the deepest stack there can be */
-    struct tree *nodes_of;
+    uint32_t depth;        /* while it is not in use */
+    uint32_t resets;       /* as in `struct tree_switches`, when it was last right */
+    uint64_t excess;       /* calls past the deepest stack there can be */
+    struct tree *nodes_of; /* NULL until it first runs */
     struct tree *running_on;
     struct tmk_coroutine *next_free;
-    uint32_t small[SMALL_STACK_FRAMES];
+    struct tmk_node_ *small[SMALL_STACK_FRAMES];
 };
 
 /* In a section: for a thread that is new to `tree`, and for one that has a new epoch. */

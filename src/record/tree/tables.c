@@ -52,11 +52,13 @@ static bool reserve(void) {
                                   : ENTRY_LIMIT;
     const size_t nodes = reserved_bytes(TABLE_SUMMARY, capacity);
     const size_t sites = nodes + reserved_bytes(TABLE_NODES, capacity);
-    const size_t keys = sites + reserved_bytes(TABLE_SITES, capacity);
+    const size_t private_nodes = sites + reserved_bytes(TABLE_SITES, capacity);
+    const size_t keys = private_nodes + sizeof(struct tmk_node_) * capacity;
     char *memory = tmk_os_reserve(keys + 2 * sizeof(uint64_t) * capacity);
     if (memory) {
         tmk_tables.nodes = (struct node_entry *)(memory + nodes);
         tmk_tables.sites = (struct site_entry *)(memory + sites);
+        tmk_tables.private_nodes = (struct tmk_node_ *)(memory + private_nodes);
         tmk_tables.node_keys = (uint64_t *)(memory + keys);
         tmk_tables.site_keys = tmk_tables.node_keys + capacity;
         tmk_tables.capacity = capacity;

@@ -10,6 +10,7 @@ struct tables {
     struct tree_summary *summary;
     struct node_entry *nodes;
     struct site_entry *sites;
+    struct tmk_node_ *private_nodes;
     uint64_t *node_keys;
     uint64_t *site_keys;
     uint32_t capacity; /* of each */

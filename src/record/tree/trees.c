@@ -8,6 +8,8 @@
    would hide an interpreter's nested entries, and never folding would let the tree explode. */
 #define REPEATS_OF_A_POINT 3
 
+#define OVERFLOW_KEY tmk_key_(ROOT_NODE, PLACE_OVERFLOW, PLACE_OVERFLOW)
+
 TMK_THREAD_LOCAL_ struct tmk_tree_ tmk_tree_;
 struct tree_switches tmk_tree_switches = {.epoch = 1};
 
@@ -33,15 +35,35 @@ void tmk_trees_switch(bool calls, bool heap) {
     }
 }
 
+static struct tmk_child_ child_of(uint64_t key, uint32_t entry, uint32_t next) {
+    return (struct tmk_child_){key_point(key), key_target(key), &tmk_tables.nodes[entry].calls,
+                               &tmk_tables.private_nodes[next]};
+}
+
+/* This also fills a node's free slots, so the inline code need not tell those from others. */
+static struct tmk_child_ overflow_child(const struct tree *tree) {
+    return child_of(OVERFLOW_KEY, tree->overflow_node, tree->overflow_node);
+}
+
+static struct tmk_node_ *node_numbered(struct tree *tree, uint32_t number) {
+    return number == ROOT_NODE ? &tree->root : &tmk_tables.private_nodes[number];
+}
+
+static void begin_node(struct tree *tree, uint32_t number) {
+    *node_numbered(tree, number) =
+        (struct tmk_node_){tmk_key_(number, 0, 0), {overflow_child(tree), overflow_child(tree)}};
+}
+
 /* Its entries for overflow are made first, and outside the limit, so that totals stay exact. */
 static bool equip(struct tree *tree) {
     if (!tmk_edges_init(&tree->calls, tmk_tables.nodes) ||
         !tmk_edges_init(&tree->sites, tmk_tables.sites)) {
         return false;
     }
-    if (!tree->overflow_node) {
-        tree->overflow_node = tmk_tables_add(TABLE_NODES, &tree->node_block,
-                                             tmk_key_(ROOT_NODE, PLACE_OVERFLOW, PLACE_OVERFLOW));
+    if (!tree->overflow_node &&
+        (tree->overflow_node = tmk_tables_add(TABLE_NODES, &tree->node_block, OVERFLOW_KEY))) {
+        begin_node(tree, tree->overflow_node);
+        begin_node(tree, ROOT_NODE);
     }
     if (tree->overflow_node && !tree->overflow_site) {
         const uint64_t key = tmk_key_(tree->overflow_node, PLACE_OVERFLOW, PLACE_OVERFLOW);
@@ -75,6 +97,7 @@ struct tree *tmk_tree_catch_up(void) {
     struct tree *tree = slot ? own_tree(slot) : NULL;
     if (tree) {
         tmk_stacks_catch_up(tree);
+        tmk_tree_.nodes = tmk_tables.private_nodes;
         tmk_tree_.calls = tree->calls.shown;
         tmk_tree_.sites = tree->sites.shown;
         tmk_tree_.epoch = tmk_tree_switches.epoch;
@@ -114,23 +137,47 @@ static bool make_room(struct tree *tree, struct edges *edges) {
     return room;
 }
 
-struct tmk_edge_ tmk_tree_call(struct tree *tree, uint64_t key) {
-    struct tmk_edge_ edge = *edges_find(&tree->calls, key);
-    if (edge.key) {
-        return edge;
+/* The parent's own slot that has this child or is free, or NULL. */
+static struct tmk_child_ *slot_for(struct tree *tree, uint64_t key) {
+    struct tmk_node_ *parent = node_numbered(tree, key_node(key));
+    for (size_t index = 0; index < sizeof parent->children / sizeof *parent->children; index++) {
+        struct tmk_child_ *slot = &parent->children[index];
+        if (slot->point == PLACE_OVERFLOW || tmk_child_is_(slot, key_point(key), key_target(key))) {
+            return slot;
+        }
     }
+    return NULL;
+}
+
+static struct tmk_child_ add_child(struct tree *tree, uint64_t key, struct tmk_child_ *slot) {
+    uint32_t entry = 0;
     if (key_node(key) != tree->overflow_node && key_point(key) != PLACE_OVERFLOW &&
-        make_room(tree, &tree->calls)) {
-        edge.entry = tmk_tables_add(TABLE_NODES, &tree->node_block, key);
+        (slot || make_room(tree, &tree->calls))) {
+        entry = tmk_tables_add(TABLE_NODES, &tree->node_block, key);
     }
-    if (!edge.entry) {
-        return (struct tmk_edge_){key, tree->overflow_node, tree->overflow_node};
+    if (!entry) {
+        return overflow_child(tree);
     }
-    const uint32_t repeated = repeated_by(key);
-    edge.key = key;
-    edge.next = repeated ? repeated : edge.entry;
-    tmk_edges_add(&tree->calls, edge);
-    return edge;
+    uint32_t next = repeated_by(key);
+    if (!next) {
+        next = entry;
+        begin_node(tree, entry);
+    }
+    if (slot) {
+        *slot = child_of(key, entry, next);
+    } else {
+        tmk_edges_add(&tree->calls, (struct tmk_edge_){key, entry, next});
+    }
+    return child_of(key, entry, next);
+}
+
+struct tmk_child_ tmk_tree_call(struct tree *tree, uint64_t key) {
+    struct tmk_child_ *slot = slot_for(tree, key);
+    if (slot) {
+        return slot->point == PLACE_OVERFLOW ? add_child(tree, key, slot) : *slot;
+    }
+    const struct tmk_edge_ *edge = edges_find(&tree->calls, key);
+    return edge->key ? child_of(key, edge->entry, edge->next) : add_child(tree, key, NULL);
 }
 
 uint32_t tmk_tree_site(struct tree *tree, uint64_t key) {
@@ -149,7 +196,8 @@ static uint32_t adopted(const struct tree *tree, uint32_t node) {
     return node > ROOT_NODE ? edges_find(&tree->calls, adoption_key(node))->next : ROOT_NODE;
 }
 
-uint32_t tmk_tree_adopt(struct tree *tree, uint32_t node) {
+struct tmk_node_ *tmk_tree_adopt(struct tree *tree, const struct tmk_node_ *foreign) {
+    const uint32_t node = key_node(foreign->key);
     while (!adopted(tree, node)) {
         uint32_t highest = node;
         while (!adopted(tree, key_node(key_of_node(highest)))) {
@@ -157,14 +205,14 @@ uint32_t tmk_tree_adopt(struct tree *tree, uint32_t node) {
         }
         const uint64_t key = key_of_node(highest);
         const uint32_t parent = adopted(tree, key_node(key));
-        const uint32_t own =
-            tmk_tree_call(tree, tmk_key_(parent, key_point(key), key_target(key))).next;
+        const uint32_t own = key_node(
+            tmk_tree_call(tree, tmk_key_(parent, key_point(key), key_target(key))).next->key);
         if (!make_room(tree, &tree->calls)) {
-            return tree->overflow_node;
+            return node_numbered(tree, tree->overflow_node);
         }
         tmk_edges_add(&tree->calls, (struct tmk_edge_){adoption_key(highest), own, own});
     }
-    return adopted(tree, node);
+    return node_numbered(tree, adopted(tree, node));
 }
 
 void tmk_trees_close(void) {

@@ -7,6 +7,7 @@
 #include "record/tree/tallies.h"
 
 struct tree {
+    struct tmk_node_ root; /* all threads share its number, but not its children */
     struct tree *older;
     struct edges calls;
     struct edges sites;
@@ -48,10 +49,10 @@ static inline struct tree *ready_tree(void) {
 }
 
 /* Outside a section: these find the entry, or make it, or give the one for overflow. */
-struct tmk_edge_ tmk_tree_call(struct tree *tree, uint64_t key);
+struct tmk_child_ tmk_tree_call(struct tree *tree, uint64_t key);
 uint32_t tmk_tree_site(struct tree *tree, uint64_t key);
 /* The tree's own node for the same path as another thread's. */
-uint32_t tmk_tree_adopt(struct tree *tree, uint32_t node);
+struct tmk_node_ *tmk_tree_adopt(struct tree *tree, const struct tmk_node_ *foreign);
 
 /* Needs no section. */
 struct tree *tmk_trees_newest(void);
