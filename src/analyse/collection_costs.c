@@ -5,16 +5,15 @@
 /* A collection is cramped if what was allocated for it is less than this part of the live bytes. */
 enum { CRAMPED_DIVISOR = 4 };
 
+static inline bool starts_with(const struct text *text, const char *start) {
+    const size_t length = strlen(start);
+    return text->length >= length && text->bytes &&
+           g_ascii_strncasecmp(text->bytes, start, length) == 0;
+}
+
 static bool is_explicit(const struct text *reason) {
-    static const char *const starts[] = {"explicit", "requested", "client request"};
-    for (size_t index = 0; reason->bytes && index < G_N_ELEMENTS(starts); index++) {
-        const size_t length = strlen(starts[index]);
-        if (reason->length >= length &&
-            g_ascii_strncasecmp(reason->bytes, starts[index], length) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return starts_with(reason, "explicit") || starts_with(reason, "requested") ||
+           starts_with(reason, "client request");
 }
 
 static struct live_sample lesser(struct live_sample earlier, struct live_sample later) {
@@ -113,7 +112,9 @@ void collection_costs_add_pause(struct collection_costs *costs, uint64_t begin_n
     }
     for (size_t sort = 0; sort < SORT_COUNT; sort++) {
         uint64_t *pause_ns = &costs->by_sort[sort].pause_ns;
-        *pause_ns = saturating_add(*pause_ns, costs->is_of[sort] ? end_ns - begin_ns : 0);
+        if (costs->is_of[sort]) {
+            *pause_ns = saturating_add(*pause_ns, end_ns - begin_ns);
+        }
     }
 }
 

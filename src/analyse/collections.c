@@ -40,25 +40,48 @@ void collections_clear(struct collections *collections) {
     g_ptr_array_unref(collections->groups);
 }
 
-static void count_in_group(struct collections *collections, const struct text *reason,
-                           uint64_t generation) {
+/* NULL past the limit. */
+__attribute__((noinline)) static struct collection_group *
+find_group(struct collections *collections, const struct text *reason, uint64_t generation) {
     struct collection_group key = {
         .reason = reason->bytes ? g_utf8_make_valid(reason->bytes, reason->length) : NULL,
         .generation = generation,
-        .count = 1,
     };
     struct collection_group *group = g_hash_table_lookup(collections->group_set, &key);
-    if (group) {
-        group->count++;
-    } else if (collections->groups->len == COLLECTION_GROUP_LIMIT) {
-        collections->ungrouped++;
-    } else {
-        group = g_memdup2(&key, sizeof key);
-        g_ptr_array_add(collections->groups, group);
-        g_hash_table_add(collections->group_set, group);
-        return;
+    if (group || collections->groups->len == COLLECTION_GROUP_LIMIT) {
+        g_free(key.reason);
+        return group;
     }
-    g_free(key.reason);
+    group = g_memdup2(&key, sizeof key);
+    g_ptr_array_add(collections->groups, group);
+    g_hash_table_add(collections->group_set, group);
+    return group;
+}
+
+static bool is_like_latest(const struct collections *collections, const struct text *reason,
+                           uint64_t generation) {
+    const struct collection_group *group = collections->latest_group;
+    if (!group || group->generation != generation) {
+        return false;
+    }
+    return group->reason && reason->bytes
+               ? reason->length == collections->latest_reason_length &&
+                     memcmp(group->reason, reason->bytes, reason->length) == 0
+               : !group->reason && !reason->bytes;
+}
+
+static void count_in_group(struct collections *collections, const struct text *reason,
+                           uint64_t generation) {
+    if (!is_like_latest(collections, reason, generation)) {
+        struct collection_group *group = find_group(collections, reason, generation);
+        if (!group) {
+            collections->ungrouped++;
+            return;
+        }
+        collections->latest_group = group;
+        collections->latest_reason_length = group->reason ? strlen(group->reason) : 0;
+    }
+    collections->latest_group->count++;
 }
 
 static void add_size(uint64_t *max, uint64_t *last, uint64_t bytes) {

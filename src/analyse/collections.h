@@ -36,6 +36,8 @@ struct collections {
     const struct trace *trace;
     const struct record_type *type;
     GHashTable *group_set;
+    struct collection_group *latest_group; /* or NULL */
+    size_t latest_reason_length;
     uint64_t previous_ns; /* FIGURE_UNKNOWN if the collection before may be missing */
 };
 

@@ -29,9 +29,7 @@ struct counter_row {
 
 void counters_start_run(struct counter_row *row, const struct record *record);
 
-/* `counters` is a table of struct counter_row. */
-static inline void counters_add_sample(struct name_table *counters, const struct record *record) {
-    struct counter_row *row = name_table_row(counters, record->type);
+static inline void counter_row_add_sample(struct counter_row *row, const struct record *record) {
     struct sample_run *run = &row->run;
     const uint64_t value = record->values[0].number;
     if (G_UNLIKELY(run->type != record->type || run->sum + value < value)) {
@@ -39,8 +37,12 @@ static inline void counters_add_sample(struct name_table *counters, const struct
         return;
     }
     row->samples++;
-    *run = (struct sample_run){run->type, run->sum + value, MIN(run->min, value),
-                               MAX(run->max, value), value};
+    run->sum += value;
+    run->last = value;
+    if (G_UNLIKELY(value < run->min || value > run->max)) {
+        run->min = MIN(run->min, value);
+        run->max = MAX(run->max, value);
+    }
 }
 
 /* Holds before the finish too. */

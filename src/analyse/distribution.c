@@ -4,7 +4,8 @@
 
 /* Each power of two is split into 128 bins, so the middle of one is within 1/256 of its values. */
 enum { BIN_BITS = 7, BINS_PER_OCTAVE = 1 << BIN_BITS, BIN_COUNT = (65 - BIN_BITS) << BIN_BITS };
-enum { DIGIT_BITS = 11 };
+enum { DIGIT_BITS = 11, READ_STEP = 4096 };
+enum { TALLY_FROM = SPOOL_MEMORY_LIMIT / sizeof(uint64_t) };
 
 #define DECADE(hundredth)                                                                          \
     UINT64_C(100) * (hundredth), UINT64_C(125) * (hundredth), UINT64_C(150) * (hundredth),         \
@@ -39,64 +40,109 @@ static uint64_t bin_middle(size_t bin) {
     return ((uint64_t)(bin - (shift << BIN_BITS)) << shift) + (UINT64_C(1) << shift) / 2;
 }
 
-static void count_in_bins(uint64_t *bins, uint64_t value) {
-    bins[bin_of(value)]++;
-    bins[BIN_COUNT + fixed_bucket_of(value)]++;
+static void count_in_bins(uint64_t *bins, uint64_t value, uint64_t times) {
+    bins[bin_of(value)] += times;
+    bins[BIN_COUNT + fixed_bucket_of(value)] += times;
+}
+
+typedef void value_visitor(void *context, uint64_t value, uint64_t times);
+
+static inline void visit_listed(const struct spool *listed, value_visitor *visit, void *context) {
+    uint64_t values[READ_STEP];
+    for (uint64_t offset = 0; offset < listed->size; offset += sizeof values) {
+        const size_t size = MIN(listed->size - offset, sizeof values);
+        spool_read(listed, offset, values, size);
+        for (size_t index = 0; index < size / sizeof *values; index++) {
+            visit(context, values[index], 1);
+        }
+    }
+}
+
+static uint32_t *counts_of(struct tally *tally) {
+    for (size_t index = 0; index < tally->waiting_count; index++) {
+        tally->counts[tally->waiting[index]]++;
+    }
+    tally->waiting_count = 0;
+    return tally->counts;
+}
+
+static void visit_all(const struct distribution *distribution, value_visitor *visit,
+                      void *context) {
+    visit_listed(&distribution->listed, visit, context);
+    const uint32_t *counts = distribution->tally ? counts_of(distribution->tally) : NULL;
+    for (uint64_t value = 0; counts && value <= UINT16_MAX; value++) {
+        if (counts[value]) {
+            visit(context, value, counts[value]);
+        }
+    }
+}
+
+static void store(void *context, uint64_t value, uint64_t times) {
+    struct distribution *distribution = context;
+    if (distribution->tally && value <= UINT16_MAX) {
+        counts_of(distribution->tally)[value] += (uint32_t)times;
+    } else if (distribution->bins) {
+        count_in_bins(distribution->bins, value, times);
+    } else {
+        while (times--) {
+            spool_append(&distribution->listed, &value, sizeof value);
+        }
+    }
+}
+
+/* Moves the values into a new tally or new bins. */
+static void store_anew(struct distribution *distribution, struct tally *tally, uint64_t *bins) {
+    struct distribution old = *distribution;
+    distribution->listed = (struct spool){0};
+    distribution->tally = tally;
+    distribution->bins = bins;
+    visit_all(&old, store, distribution);
+    distribution_clear(&old);
 }
 
 void distribution_coarsen(struct distribution *distribution) {
-    if (distribution->bins) {
-        return;
+    if (!distribution->bins) {
+        store_anew(distribution, NULL, g_new0(uint64_t, BIN_COUNT + FIXED_BUCKET_COUNT));
     }
-    distribution->bins = g_new0(uint64_t, BIN_COUNT + FIXED_BUCKET_COUNT);
-    for (size_t index = 0; index < distribution->count; index++) {
-        count_in_bins(distribution->bins, distribution->values[index]);
-    }
-    g_free(distribution->values);
-    distribution->values = NULL;
-    distribution->capacity = 0;
 }
 
-static void add_totals(struct distribution *into, const struct distribution *from) {
-    into->min = into->count ? MIN(into->min, from->min) : from->min;
-    into->max = MAX(into->max, from->max);
-    into->total = saturating_add(into->total, from->total);
-    into->count += from->count;
+/* Counts values in, and changes the form of storage to suit, before they are stored. */
+static inline void add_totals(struct distribution *into, uint64_t count, uint64_t total,
+                              uint64_t min, uint64_t max) {
+    into->min = into->count ? MIN(into->min, min) : min;
+    into->max = MAX(into->max, max);
+    into->total = saturating_add(into->total, total);
+    into->count += count;
+    if (into->count > DISTRIBUTION_EXACT_LIMIT) {
+        distribution_coarsen(into);
+    } else if (into->count > TALLY_FROM && !into->tally && !into->bins) {
+        store_anew(into, g_new0(struct tally, 1), NULL);
+    }
 }
 
-void distribution_add(struct distribution *distribution, uint64_t value) {
-    if (distribution->count == DISTRIBUTION_EXACT_LIMIT) {
-        distribution_coarsen(distribution);
-    }
-    if (distribution->bins) {
-        count_in_bins(distribution->bins, value);
-    } else {
-        if (distribution->count == distribution->capacity) {
-            distribution->capacity = MAX(2 * distribution->capacity, 8);
-            distribution->values = g_renew(uint64_t, distribution->values, distribution->capacity);
-        }
-        distribution->values[distribution->count] = value;
-    }
-    add_totals(distribution,
-               &(struct distribution){.count = 1, .total = value, .min = value, .max = value});
+void distribution_add_any(struct distribution *distribution, uint64_t value) {
+    add_totals(distribution, 1, value, value, value);
+    store(distribution, value, 1);
 }
 
 void distribution_merge(struct distribution *into, const struct distribution *from) {
+    if (!from->count) {
+        return;
+    }
+    add_totals(into, from->count, from->total, from->min, from->max);
     if (!from->bins) {
-        for (size_t index = 0; index < from->count; index++) {
-            distribution_add(into, from->values[index]);
-        }
-    } else if (from->count) {
-        distribution_coarsen(into);
-        for (size_t bin = 0; bin < BIN_COUNT + FIXED_BUCKET_COUNT; bin++) {
-            into->bins[bin] += from->bins[bin];
-        }
-        add_totals(into, from);
+        visit_all(from, store, into);
+        return;
+    }
+    distribution_coarsen(into);
+    for (size_t bin = 0; bin < BIN_COUNT + FIXED_BUCKET_COUNT; bin++) {
+        into->bins[bin] += from->bins[bin];
     }
 }
 
 void distribution_clear(struct distribution *distribution) {
-    g_free(distribution->values);
+    spool_clear(&distribution->listed);
+    g_free(distribution->tally);
     g_free(distribution->bins);
     *distribution = (struct distribution){0};
 }
@@ -110,20 +156,38 @@ static size_t find_rank(const uint64_t *bins, uint64_t *rank) {
     return bin;
 }
 
-/* Radix selection: a few linear passes, and none of a sort's extra memory. */
+/* One pass of a radix selection: of the values that begin as `found` does, the next digits. */
+struct digit_counts {
+    uint64_t found;
+    unsigned shift;
+    unsigned bits;
+    uint64_t counts[1 << DIGIT_BITS];
+};
+
+static inline void count_digit(void *context, uint64_t value, uint64_t times) {
+    struct digit_counts *digits = context;
+    const uint64_t digit = (value ^ digits->found) >> digits->shift;
+    if (digit >> digits->bits == 0) {
+        digits->counts[digit] += times;
+    }
+}
+
+/* A few linear passes, and none of a sort's extra memory. */
 static uint64_t select_rank(const struct distribution *distribution, uint64_t rank) {
+    const uint32_t *counts = distribution->tally ? counts_of(distribution->tally) : NULL;
+    for (uint64_t value = 0; counts && value <= UINT16_MAX; value++) {
+        if (rank <= counts[value]) {
+            return value;
+        }
+        rank -= counts[value];
+    }
     uint64_t found = 0;
     for (unsigned unknown = bit_length(distribution->max); unknown > 0;) {
         unsigned bits = MIN(unknown, (unsigned)DIGIT_BITS);
         unknown -= bits;
-        uint64_t digits[1 << DIGIT_BITS] = {0};
-        for (size_t index = 0; index < distribution->count; index++) {
-            uint64_t digit = (distribution->values[index] ^ found) >> unknown;
-            if (digit >> bits == 0) {
-                digits[digit]++;
-            }
-        }
-        found |= (uint64_t)find_rank(digits, &rank) << unknown;
+        struct digit_counts digits = {.found = found, .shift = unknown, .bits = bits};
+        visit_listed(&distribution->listed, count_digit, &digits);
+        found |= (uint64_t)find_rank(digits.counts, &rank) << unknown;
     }
     return found;
 }
@@ -137,12 +201,14 @@ uint64_t distribution_percentile(const struct distribution *distribution, unsign
     return CLAMP(middle, distribution->min, distribution->max);
 }
 
+static void count_in_bucket(void *counts, uint64_t value, uint64_t times) {
+    ((uint64_t *)counts)[fixed_bucket_of(value)] += times;
+}
+
 void distribution_count_buckets(const struct distribution *distribution,
                                 uint64_t counts[FIXED_BUCKET_COUNT]) {
     for (size_t bucket = 0; bucket < FIXED_BUCKET_COUNT; bucket++) {
         counts[bucket] = distribution->bins ? distribution->bins[BIN_COUNT + bucket] : 0;
     }
-    for (size_t index = 0; !distribution->bins && index < distribution->count; index++) {
-        counts[fixed_bucket_of(distribution->values[index])]++;
-    }
+    visit_all(distribution, count_in_bucket, counts);
 }

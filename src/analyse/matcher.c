@@ -1,11 +1,9 @@
 #include "analyse/matcher.h"
 
 struct stack {
-    struct span *spans;
-    uint32_t depth;
-    uint32_t capacity;
+    struct span_stack open;
     GHashTable *excess; /* open phases past the depth limit, counted by type; NULL if none */
-    bool listed;        /* in `matcher.used_threads` */
+    bool listed;        /* in `matcher.used_threads`, which none is while recording is off */
     bool interrupted; /* by a gap, so an end may lack its beginning through no fault of the host */
 };
 
@@ -33,7 +31,7 @@ static void clear_excess(struct stack *stack) {
 
 static void clear_stack(void *stack) {
     clear_excess(stack);
-    g_free(((struct stack *)stack)->spans);
+    g_free(((struct stack *)stack)->open.spans);
 }
 
 static size_t excess_of(const struct stack *stack, const struct record_type *type) {
@@ -122,22 +120,18 @@ static void count_lone_end(struct matcher *matcher, const struct record *record,
 
 static inline void complete_innermost(struct matcher *matcher, struct stack *stack,
                                       uint64_t time_ns) {
-    struct span *span = &stack->spans[--stack->depth];
-    if (stack->depth) {
-        span[-1].children_ns += time_ns - span->begin_ns;
-    }
-    complete(matcher, span, time_ns);
+    matcher->listener.end(matcher->listener.context, span_stack_pop(&stack->open, time_ns));
 }
 
 static void leave_out_innermost(struct matcher *matcher, struct stack *stack, uint64_t *cause) {
-    struct span *span = &stack->spans[--stack->depth];
-    if (stack->depth) {
+    struct span *span = &stack->open.spans[--stack->open.depth];
+    if (stack->open.depth) {
         span[-1].children_ns += span->children_ns;
     }
     leave_out(matcher, span, cause);
 }
 
-static void grow(struct stack *stack) {
+static void grow(struct span_stack *stack) {
     stack->capacity = MAX(2 * stack->capacity, 2);
     stack->spans = g_renew(struct span, stack->spans, stack->capacity);
     for (uint32_t depth = 1; depth < stack->depth; depth++) {
@@ -148,35 +142,25 @@ static void grow(struct stack *stack) {
 static void begin_nested(struct matcher *matcher, const struct record *record) {
     struct stack *stack = stack_of(matcher, record->thread);
     bool milestone = record->role == ROLE_NEXT;
-    if (milestone && !stack->excess && stack->depth && stack->spans[stack->depth - 1].milestone) {
+    if (milestone && !stack->excess && stack->open.depth &&
+        stack->open.spans[stack->open.depth - 1].milestone) {
         complete_innermost(matcher, stack, record->time_ns);
     }
-    if (stack->depth == PHASE_DEPTH_LIMIT) {
+    if (stack->open.depth == PHASE_DEPTH_LIMIT) {
         matcher->left_out.too_deep++;
         if (!milestone) {
             set_excess(stack, record->type, excess_of(stack, record->type) + 1);
         }
         return;
     }
-    if (stack->depth == stack->capacity) {
-        grow(stack);
+    if (stack->open.depth == stack->open.capacity) {
+        grow(&stack->open);
     }
     if (!stack->listed) {
         stack->listed = true;
         g_array_append_val(matcher->used_threads, record->thread);
     }
-    const struct span *parent = stack->depth ? &stack->spans[stack->depth - 1] : NULL;
-    uint32_t pause_depth =
-        stack->depth ? parent->pause_depth + (parent->type->phase == PHASE_PAUSE) : 0;
-    struct span *span = &stack->spans[stack->depth++];
-    *span = (struct span){
-        .type = record->type,
-        .parent = parent,
-        .begin_ns = record->time_ns,
-        .thread = record->thread,
-        .pause_depth = pause_depth,
-        .milestone = milestone,
-    };
+    struct span *span = span_stack_push(&stack->open, record);
     span->tag = matcher->listener.begin(matcher->listener.context, span);
 }
 
@@ -187,8 +171,8 @@ static void end_nested(struct matcher *matcher, const struct record *record) {
         set_excess(stack, record->type, excess - 1);
         return;
     }
-    uint32_t depth = stack->depth;
-    while (depth && stack->spans[depth - 1].type != record->type) {
+    uint32_t depth = stack->open.depth;
+    while (depth && stack->open.spans[depth - 1].type != record->type) {
         depth--;
     }
     if (!depth) {
@@ -196,8 +180,8 @@ static void end_nested(struct matcher *matcher, const struct record *record) {
         return;
     }
     clear_excess(stack);
-    while (stack->depth > depth) {
-        if (stack->depth == depth + 1 && stack->spans[depth].milestone) {
+    while (stack->open.depth > depth) {
+        if (stack->open.depth == depth + 1 && stack->open.spans[depth].milestone) {
             complete_innermost(matcher, stack, record->time_ns);
         } else {
             leave_out_innermost(matcher, stack, &matcher->left_out.unbalanced);
@@ -245,7 +229,7 @@ static void end_concurrent(struct matcher *matcher, const struct record *record)
 
 static void leave_out_stack(struct matcher *matcher, struct stack *stack, uint64_t *cause) {
     clear_excess(stack);
-    while (stack->depth) {
+    while (stack->open.depth) {
         leave_out_innermost(matcher, stack, cause);
     }
 }
@@ -329,10 +313,9 @@ void matcher_add(struct matcher *matcher, const struct record *record) {
     }
 }
 
-struct span *matcher_parent_for_leaves(struct matcher *matcher, uint32_t thread) {
+struct span_stack *matcher_lend_stack(struct matcher *matcher, uint32_t thread) {
     struct stack *stack = stack_of(matcher, thread);
-    const bool has_room = stack->depth && stack->depth < PHASE_DEPTH_LIMIT && !stack->excess;
-    return has_room ? &stack->spans[stack->depth - 1] : NULL;
+    return stack->listed && !stack->excess ? &stack->open : NULL;
 }
 
 struct phases_left_out matcher_finish(struct matcher *matcher) {

@@ -44,16 +44,53 @@ struct phases_left_out {
     uint64_t unfinished; /* concurrent, and under way at the end, which is no mistake */
 };
 
+/* One thread's open phases, outermost first. */
+struct span_stack {
+    struct span *spans;
+    uint32_t depth;
+    uint32_t capacity; /* at most PHASE_DEPTH_LIMIT */
+};
+
+static inline struct span *span_stack_innermost(const struct span_stack *stack) {
+    return stack->depth ? &stack->spans[stack->depth - 1] : NULL;
+}
+
+/* Leaves the tag to the caller. */
+static inline struct span *span_stack_push(struct span_stack *stack, const struct record *record) {
+    const struct span *parent = span_stack_innermost(stack);
+    struct span *span = &stack->spans[stack->depth++];
+    *span = (struct span){
+        .type = record->type,
+        .parent = parent,
+        .begin_ns = record->time_ns,
+        .thread = record->thread,
+        .pause_depth = parent ? parent->pause_depth + (parent->type->phase == PHASE_PAUSE) : 0,
+        .milestone = record->role == ROLE_NEXT,
+    };
+    return span;
+}
+
+/* Ends the innermost phase as a whole one. */
+static inline const struct span *span_stack_pop(struct span_stack *stack, uint64_t time_ns) {
+    struct span *span = &stack->spans[--stack->depth];
+    if (stack->depth) {
+        span[-1].children_ns += time_ns - span->begin_ns;
+    }
+    span->end_ns = time_ns;
+    span->whole = true;
+    return span;
+}
+
 struct matcher *matcher_new(const struct trace *trace, struct span_listener listener);
 void matcher_free(struct matcher *matcher);
 
 /* Takes every record in order, or at least those of phases, gaps and changes of recording. */
 void matcher_add(struct matcher *matcher, const struct record *record);
 
-/* A plain phase whose end directly follows its beginning need not pass through the matcher, if its
-   time is added to the children of the span that this returns. NULL if it must. The span lasts
-   until the next record is added. */
-struct span *matcher_parent_for_leaves(struct matcher *matcher, uint32_t thread);
+/* For a listener in a hurry, which may itself push a phase that is not concurrent while the stack
+   has room, and pop the innermost at its end. NULL if the thread's records must all be added. The
+   stack lasts until the next record is. */
+struct span_stack *matcher_lend_stack(struct matcher *matcher, uint32_t thread);
 
 /* Gives up on the phases that are still open. */
 struct phases_left_out matcher_finish(struct matcher *matcher);

@@ -19,8 +19,10 @@ void *name_table_find(struct name_table *table, const struct record_type *type);
 
 /* The row for the type's name. A new row is all zero. Rows never move. */
 static inline void *name_table_row(struct name_table *table, const struct record_type *type) {
-    void *row = type->index < table->by_type->len ? table->by_type->pdata[type->index] : NULL;
-    return row ? row : name_table_find(table, type);
+    const GPtrArray *known = table->by_type;
+    return G_LIKELY(type->index < known->len && known->pdata[type->index])
+               ? known->pdata[type->index]
+               : name_table_find(table, type);
 }
 
 /* For sorting: the larger figure first, and ties by name. */

@@ -55,11 +55,6 @@ void pause_survivors_clear(struct pause_survivors *ties) {
     g_array_unref(ties->longest[1]);
 }
 
-void pause_survivors_begin(struct pause_survivors *ties) {
-    ties->open_pauses++;
-    ties->era++;
-}
-
 static void give_rows(struct pause_survivors *ties, struct long_pause *pause, GArray *rows) {
     g_ptr_array_add(pause->lists, g_array_ref(rows));
     pause->rows += rows->len;
@@ -100,9 +95,14 @@ static void keep_if_long(struct pause_survivors *ties, const struct span *span) 
     g_array_insert_val(longest, place, pause);
     ties->taking_era = pause.era == NO_ERA ? ties->taking_era : pause.era;
     drop_shortest(ties, longest);
+    if (!span->pause_depth) {
+        const struct long_pause *last =
+            &g_array_index(longest, struct long_pause, longest->len - 1);
+        ties->long_ns = longest->len == ties->pause_limit ? last->duration_ns + 1 : 0;
+    }
 }
 
-void pause_survivors_end(struct pause_survivors *ties, const struct span *pause, bool counts) {
+void pause_survivors_end_any(struct pause_survivors *ties, const struct span *pause, bool counts) {
     if (counts) {
         keep_if_long(ties, pause);
     }

@@ -9,6 +9,7 @@ struct pause_survivors {
     /* Of struct long_pause. Inner pauses count if the outer one is left out, so have a list too. */
     GArray *longest[2];
     uint32_t pause_limit; /* of each list; it may be raised before any record is added */
+    uint64_t long_ns;     /* no shorter outermost pause can join its list */
     uint64_t kept_rows;
     uint64_t taking_era; /* the latest in which a listed pause takes survivors */
     GQueue recent; /* of struct noted_rows: those that an open pause may claim, oldest first */
@@ -25,8 +26,22 @@ bool follows_pause_soon(uint64_t begin_ns, uint64_t duration_ns, uint64_t time_n
 void pause_survivors_init(struct pause_survivors *ties);
 void pause_survivors_clear(struct pause_survivors *ties);
 
-void pause_survivors_begin(struct pause_survivors *ties);
-void pause_survivors_end(struct pause_survivors *ties, const struct span *pause, bool counts);
+static inline void pause_survivors_begin(struct pause_survivors *ties) {
+    ties->open_pauses++;
+    ties->era++;
+}
+
+void pause_survivors_end_any(struct pause_survivors *ties, const struct span *pause, bool counts);
+
+static inline void pause_survivors_end(struct pause_survivors *ties, const struct span *pause,
+                                       bool counts) {
+    const bool is_short = !pause->pause_depth && pause->end_ns - pause->begin_ns < ties->long_ns;
+    if (G_LIKELY(is_short && !ties->recent.length)) {
+        ties->open_pauses--;
+    } else {
+        pause_survivors_end_any(ties, pause, counts);
+    }
+}
 
 /* Takes records of survivors and of collections. */
 void pause_survivors_add(struct pause_survivors *ties, const struct record *record);

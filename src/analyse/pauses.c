@@ -7,13 +7,8 @@
 /* Bounds the search for a part. A pause with more distinct phases than this shows none. */
 enum { DISTINCT_PARTS_LIMIT = 256 };
 
-struct open_pause {
-    struct pause_set inner;
-    struct pause_part *parts;
-    uint32_t part_count;
-    uint32_t part_capacity;
-    bool too_many_parts;
-};
+/* A list with room for fewer grows, rather than being summed. */
+enum { LISTED_PARTS = 32 };
 
 static void clear_set(struct pause_set *set) {
     distribution_clear(&set->durations);
@@ -44,8 +39,9 @@ void pauses_clear(struct pauses *pauses) {
     g_ptr_array_unref(pauses->open);
 }
 
-__attribute__((noinline)) static struct open_pause *
-add_open_pause(struct pauses *pauses, uint32_t thread, uint32_t depth) {
+struct open_pause *pauses_add_level(struct pauses *pauses, const struct span *pause) {
+    const uint32_t thread = pause->thread;
+    const uint32_t depth = pause->pause_depth;
     if (thread >= pauses->open->len) {
         g_ptr_array_set_size(pauses->open, (int)thread + 1);
     }
@@ -60,33 +56,31 @@ add_open_pause(struct pauses *pauses, uint32_t thread, uint32_t depth) {
     return &g_array_index(levels, struct open_pause, depth);
 }
 
-/* The state of the thread's pause that has `depth` pauses around it. Those follow one another in
-   memory, outermost first. */
-static inline struct open_pause *open_pause_at(struct pauses *pauses, uint32_t thread,
-                                               uint32_t depth) {
-    const GArray *levels = thread < pauses->open->len ? pauses->open->pdata[thread] : NULL;
-    return levels && depth < levels->len ? &g_array_index(levels, struct open_pause, depth)
-                                         : add_open_pause(pauses, thread, depth);
-}
-
-void pauses_add_part(struct pauses *pauses, const struct span *pause, const char *name,
-                     uint64_t duration_ns) {
-    struct open_pause *open = open_pause_at(pauses, pause->thread, pause->pause_depth);
-    for (uint32_t index = 0; index < open->part_count; index++) {
-        if (open->parts[index].name == name) {
-            open->parts[index].total_ns += duration_ns;
-            return;
+static void sum_parts(struct open_pause *open) {
+    struct pause_part *parts = open->parts;
+    for (uint32_t next = open->summed; next < open->part_count && !open->too_many_parts; next++) {
+        uint32_t same = 0;
+        while (same < open->summed && parts[same].name != parts[next].name) {
+            same++;
+        }
+        if (same < open->summed) {
+            parts[same].total_ns += parts[next].total_ns;
+        } else {
+            parts[open->summed++] = parts[next];
+            open->too_many_parts = open->summed > DISTINCT_PARTS_LIMIT;
         }
     }
-    if (open->part_count == DISTINCT_PARTS_LIMIT) {
-        open->too_many_parts = true;
-        return;
+    open->part_count = open->summed = open->too_many_parts ? 0 : open->summed;
+}
+
+void open_pause_make_room(struct open_pause *open) {
+    if (open->part_capacity >= LISTED_PARTS) {
+        sum_parts(open);
     }
-    if (open->part_count == open->part_capacity) {
+    if (open->part_count >= open->part_capacity / 2) {
         open->part_capacity = MAX(2 * open->part_capacity, 4);
         open->parts = g_renew(struct pause_part, open->parts, open->part_capacity);
     }
-    open->parts[open->part_count++] = (struct pause_part){name, duration_ns};
 }
 
 static int compare_parts(const void *left_pointer, const void *right_pointer) {
@@ -129,18 +123,14 @@ static void merge(struct pause_set *into, const struct pause_set *from) {
     }
 }
 
-static void add_pause(struct pause_set *set, const struct span *span, const char *name,
-                      struct open_pause *open) {
-    uint64_t duration_ns = span->end_ns - span->begin_ns;
-    distribution_add(&set->durations, duration_ns);
-    if (!is_among_longest(set, duration_ns)) {
-        return;
-    }
+static void add_long_pause(struct pause_set *set, const struct span *span, const char *name,
+                           struct open_pause *open, uint64_t parts_from_ns) {
     struct pause pause = {.name = name,
                           .begin_ns = span->begin_ns,
-                          .duration_ns = duration_ns,
+                          .duration_ns = span->end_ns - span->begin_ns,
                           .thread = span->thread};
-    if (open->part_count && !open->too_many_parts) {
+    sum_parts(open);
+    if (open->part_count && span->begin_ns >= parts_from_ns) {
         qsort(open->parts, open->part_count, sizeof *open->parts, compare_parts);
         pause.part_count = MIN(open->part_count, (uint32_t)PAUSE_PARTS);
         memcpy(pause.parts, open->parts, pause.part_count * sizeof *open->parts);
@@ -148,28 +138,39 @@ static void add_pause(struct pause_set *set, const struct span *span, const char
     pause_set_add_to_longest(set, &pause);
 }
 
-void pauses_end(struct pauses *pauses, const struct span *span, const char *name, bool counts) {
-    struct open_pause *open = open_pause_at(pauses, span->thread, span->pause_depth);
-    struct pause_set *outer = span->pause_depth ? &open[-1].inner : &pauses->all;
-    uint64_t count_before = outer->durations.count;
-    if (span->begin_ns < pauses->trace->phases_from_ns) {
-        open->part_count = 0;
-    }
-    if (counts) {
-        add_pause(outer, span, name, open);
-    } else {
-        merge(outer, &open->inner);
-    }
-    if (open->inner.durations.count) {
-        pauses->inner_held -= open->inner.durations.count;
+/* Keeps count of the pauses that are held, as `outer` takes this pause or those inside it. */
+static void settle_inner(struct pauses *pauses, const struct span *span, struct open_pause *open,
+                         struct pause_set *outer, bool counts) {
+    const uint64_t inside = open->inner.durations.count;
+    if (inside) {
+        if (!counts) {
+            merge(outer, &open->inner);
+        }
+        pauses->inner_held -= inside;
         clear_set(&open->inner);
     }
     if (span->pause_depth) {
-        pauses->inner_held += outer->durations.count - count_before;
+        pauses->inner_held += counts ? 1 : inside;
         if (pauses->inner_held > DISTRIBUTION_EXACT_LIMIT) {
             distribution_coarsen(&outer->durations);
         }
     }
-    open->part_count = 0;
-    open->too_many_parts = false;
+}
+
+void pauses_end_any(struct pauses *pauses, const struct span *span, const char *name, bool counts) {
+    struct open_pause *open = pauses_state_of(pauses, span);
+    struct pause_set *outer = span->pause_depth ? &open[-1].inner : &pauses->all;
+    if (counts) {
+        const uint64_t duration_ns = span->end_ns - span->begin_ns;
+        distribution_add(&outer->durations, duration_ns);
+        if (is_among_longest(outer, duration_ns)) {
+            add_long_pause(outer, span, name, open, pauses->trace->phases_from_ns);
+        }
+    }
+    settle_inner(pauses, span, open, outer, counts);
+    open_pause_forget_parts(open);
+    const GArray *longest = pauses->all.longest;
+    if (longest && longest->len == LONGEST_PAUSES) {
+        pauses->long_ns = g_array_index(longest, struct pause, LONGEST_PAUSES - 1).duration_ns + 1;
+    }
 }

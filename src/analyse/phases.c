@@ -61,6 +61,14 @@ uint32_t phases_find_node(struct phases *phases, uint32_t parent_index, const ch
     return index;
 }
 
+void phases_move_row(struct phases *phases, struct phase_row *row, uint32_t parent,
+                     enum phase_style style) {
+    row->parent = parent;
+    row->node = phases_find_node(phases, parent, row->name, style);
+    struct phase_node *node = row->node == PHASE_NO_NODE ? NULL : phases->nodes->pdata[row->node];
+    row->node_times = node ? &node->times : NULL;
+}
+
 static int compare_rows(const void *left_pointer, const void *right_pointer) {
     const struct phase_row *left = *(void *const *)left_pointer;
     const struct phase_row *right = *(void *const *)right_pointer;

@@ -17,8 +17,11 @@ struct phase_times {
 struct phase_row {
     const char *name;
     struct phase_times times; /* until the finish, only of spans outside the tree */
-    uint32_t cached_parent;   /* of `cached_node`: most phases always begin in the same place */
-    uint32_t cached_node;
+
+    /* Where it last began, as most phases always begin in the same place. */
+    uint32_t parent;
+    uint32_t node;                  /* PHASE_ROOT at first */
+    struct phase_times *node_times; /* NULL if it has no node */
 };
 
 /* Its count is 0 if only phases inside it were whole. */
@@ -50,15 +53,22 @@ void phases_clear(struct phases *phases);
 uint32_t phases_find_node(struct phases *phases, uint32_t parent_index, const char *name,
                           enum phase_style style);
 
+void phases_move_row(struct phases *phases, struct phase_row *row, uint32_t parent,
+                     enum phase_style style);
+
+/* The row of a phase that begins inside the span with this tag. */
+static inline struct phase_row *phases_enter(struct phases *phases, const struct record_type *type,
+                                             uint32_t parent) {
+    struct phase_row *row = name_table_row(&phases->by_name, type);
+    if (G_UNLIKELY(row->parent != parent || row->node == PHASE_ROOT)) {
+        phases_move_row(phases, row, parent, type->phase);
+    }
+    return row;
+}
+
 /* Gives the tag that the span must have when it is added. */
 static inline uint32_t phases_begin(struct phases *phases, const struct span *span) {
-    struct phase_row *row = name_table_row(&phases->by_name, span->type);
-    uint32_t parent = span->parent ? span->parent->tag : PHASE_ROOT;
-    if (row->cached_node == PHASE_ROOT || row->cached_parent != parent) {
-        row->cached_parent = parent;
-        row->cached_node = phases_find_node(phases, parent, row->name, span->type->phase);
-    }
-    return row->cached_node;
+    return phases_enter(phases, span->type, span->parent ? span->parent->tag : PHASE_ROOT)->node;
 }
 
 static inline void phase_times_merge(struct phase_times *times, struct phase_times more) {
@@ -69,22 +79,32 @@ static inline void phase_times_merge(struct phase_times *times, struct phase_tim
     times->max_ns = MAX(times->max_ns, more.max_ns);
 }
 
+static inline void phase_times_add(struct phase_times *times, uint64_t total_ns, uint64_t self_ns) {
+    if (G_UNLIKELY((times->total_ns | times->self_ns | total_ns | self_ns) > INT64_MAX)) {
+        phase_times_merge(times, (struct phase_times){1, total_ns, self_ns, total_ns});
+        return;
+    }
+    times->count++;
+    times->total_ns += total_ns;
+    times->self_ns += self_ns;
+    times->max_ns = MAX(times->max_ns, total_ns);
+}
+
 __attribute__((always_inline)) static inline void phases_add(struct phases *phases,
                                                              const struct span *span) {
     uint64_t total_ns = span->end_ns - span->begin_ns;
     bool inside_known = span->begin_ns >= phases->trace->phases_from_ns;
     uint64_t self_ns = inside_known ? total_ns - span->children_ns : FIGURE_UNKNOWN;
-    const struct phase_times times = {1, total_ns, self_ns, total_ns};
-    if (span->type->phase == PHASE_STOPPING) {
-        phase_times_merge(&phases->stopping, times);
+    if (G_UNLIKELY(span->type->phase == PHASE_STOPPING)) {
+        phase_times_add(&phases->stopping, total_ns, self_ns);
     }
-    if (span->tag == PHASE_NO_NODE) {
+    if (G_UNLIKELY(span->tag == PHASE_NO_NODE)) {
         struct phase_row *row = name_table_row(&phases->by_name, span->type);
-        phase_times_merge(&row->times, times);
+        phase_times_add(&row->times, total_ns, self_ns);
         phases->outside_tree++;
     } else {
         struct phase_node *node = phases->nodes->pdata[span->tag];
-        phase_times_merge(&node->times, times);
+        phase_times_add(&node->times, total_ns, self_ns);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "analyse/string_set.h"
 #include "model/figure.h"
 
-static uint32_t begin_span(void *context, const struct span *span) {
+static inline uint32_t begin_span(void *context, const struct span *span) {
     struct summary *summary = context;
     if (span->type->phase == PHASE_PAUSE) {
         pause_survivors_begin(&summary->pause_survivors);
@@ -12,12 +12,10 @@ static uint32_t begin_span(void *context, const struct span *span) {
     return phases_begin(&summary->phases, span);
 }
 
-static void end_span(void *context, const struct span *span) {
+__attribute__((always_inline)) static inline void end_span(void *context, const struct span *span) {
     struct summary *summary = context;
     bool is_pause = span->type->phase == PHASE_PAUSE;
-    /* Before these times only some threads' records survive, which would skew every figure. */
-    uint64_t from_ns = is_pause ? summary->trace->pauses_from_ns : summary->trace->phases_from_ns;
-    bool counts = span->whole && span->begin_ns >= from_ns;
+    bool counts = span_counts(span, summary->trace);
     const struct phase_row *row = name_table_row(&summary->phases.by_name, span->type);
     pauses_add(&summary->pauses, span, row->name, counts);
     if (counts) {
@@ -103,14 +101,31 @@ static void add_change_of_recording(struct summary *summary, const struct record
     }
 }
 
+static inline void add_gauge(struct summary *summary, const struct record *record) {
+    struct counter_row *row = name_table_row(&summary->counters, record->type);
+    counter_row_add_sample(row, record);
+    if (row->unit != FIELD_UNSIGNED && heap_resident_may_want(&summary->heap.residents, record)) {
+        heap_resident_add_gauge(&summary->heap.residents, record);
+    }
+}
+
+static inline void add_collection(struct summary *summary, const struct record *record) {
+    collections_add(&summary->collections, record);
+    pause_survivors_add(&summary->pause_survivors, record);
+}
+
 static void add_record(struct summary *summary, const struct record *record) {
     switch (record->role) {
+    case ROLE_BEGIN:
     case ROLE_NEXT:
+    case ROLE_END:
         matcher_add(summary->matcher, record);
         break;
     case ROLE_COLLECTION:
-        collections_add(&summary->collections, record);
-        pause_survivors_add(&summary->pause_survivors, record);
+        add_collection(summary, record);
+        break;
+    case ROLE_GAUGE:
+        add_gauge(summary, record);
         break;
     case ROLE_SURVIVORS:
         heap_add_survivors(&summary->heap, record);
@@ -137,61 +152,92 @@ static void add_record(struct summary *summary, const struct record *record) {
     }
 }
 
-/* Most phases have nothing inside them. */
-static bool begins_leaf(const struct record *record, const struct record *end) {
-    return record->role == ROLE_BEGIN && record + 1 < end && record[1].role == ROLE_END &&
+/* Most phases are plain, and have nothing inside them. */
+static inline bool begins_leaf(const struct record *record, const struct record *last) {
+    return record < last && record->role == ROLE_BEGIN && record[1].role == ROLE_END &&
            record[1].type == record->type && record[1].thread == record->thread &&
            record->type->phase == PHASE_PLAIN;
 }
 
-static inline void add_leaf(struct summary *summary, struct span *parent,
-                            const struct record *record) {
-    struct span span = {.type = record->type,
-                        .parent = parent,
-                        .begin_ns = record->time_ns,
-                        .end_ns = record[1].time_ns};
-    const struct phase_row *row = name_table_row(&summary->phases.by_name, span.type);
-    span.tag = phases_begin(&summary->phases, &span);
-    parent->children_ns += span.end_ns - span.begin_ns;
-    if (span.begin_ns >= summary->trace->phases_from_ns) {
-        phases_add(&summary->phases, &span);
-        if (parent->type->phase == PHASE_PAUSE) {
-            pauses_add_part(&summary->pauses, parent, row->name, span.end_ns - span.begin_ns);
+/* Adds leaves in a row, which need no spans, and gives the record after them. */
+static inline const struct record *add_leaves(struct summary *summary, struct span *parent,
+                                              const struct record *record,
+                                              const struct record *last) {
+    struct open_pause *around = pauses_state_if_pause(&summary->pauses, parent);
+    do {
+        const struct phase_row *row = phases_enter(&summary->phases, record->type, parent->tag);
+        if (G_UNLIKELY(!row->node_times)) {
+            break;
         }
+        const uint64_t duration_ns = record[1].time_ns - record->time_ns;
+        parent->children_ns += duration_ns;
+        phase_times_add(row->node_times, duration_ns, duration_ns);
+        if (around) {
+            open_pause_add_part(around, row->name, duration_ns);
+        }
+        record += 2;
+    } while (begins_leaf(record, last) && record->thread == parent->thread);
+    return record;
+}
+
+/* Does the matcher's work for it while one thread's phases nest as they should. Gives the first
+   record that it leaves. */
+__attribute__((noinline)) static const struct record *add_usual(struct summary *summary,
+                                                                struct span_stack *stack,
+                                                                const struct record *record,
+                                                                const struct record *last) {
+    const uint32_t thread = record->thread;
+    while (record <= last) {
+        record_prefetch_after(record);
+        if (record->role == ROLE_GAUGE) {
+            add_gauge(summary, record++);
+            continue;
+        }
+        if (record->role == ROLE_COLLECTION) {
+            add_collection(summary, record++);
+            continue;
+        }
+        if (record->thread != thread) {
+            break;
+        }
+        struct span *innermost = span_stack_innermost(stack);
+        if (record->role == ROLE_END && innermost && innermost->type == record->type) {
+            end_span(summary, span_stack_pop(stack, record++->time_ns));
+            continue;
+        }
+        if (record->role != ROLE_BEGIN || record->type->phase == PHASE_CONCURRENT ||
+            stack->depth == stack->capacity) {
+            break;
+        }
+        const struct record *next = innermost && begins_leaf(record, last)
+                                        ? add_leaves(summary, innermost, record, last)
+                                        : record;
+        if (next == record) {
+            struct span *span = span_stack_push(stack, next++);
+            span->tag = begin_span(summary, span);
+        }
+        record = next;
     }
+    return record;
 }
 
 void summary_add(struct summary *summary, const struct record *batch, size_t count) {
-    enum { PREFETCH_BYTES = 1024 }; /* another processor may have written the batch */
-    struct span *parent = NULL;
-    for (const struct record *record = batch, *end = batch + count; record < end; record++) {
-        __builtin_prefetch(record + MIN(end - record, PREFETCH_BYTES / (ptrdiff_t)sizeof *record));
-        if (record->role == ROLE_GAUGE) {
-            counters_add_sample(&summary->counters, record);
-            if (heap_resident_may_want(&summary->heap.residents, record)) {
-                heap_resident_add_gauge(&summary->heap.residents, record);
-            }
-            continue;
-        }
-        if (begins_leaf(record, end)) {
-            if (!parent || parent->thread != record->thread) {
-                parent = matcher_parent_for_leaves(summary->matcher, record->thread);
-            }
-            if (parent) {
-                add_leaf(summary, parent, record++);
-                continue;
-            }
-        }
-        parent = NULL;
-        if (record->role == ROLE_BEGIN || record->role == ROLE_END) {
-            matcher_add(summary->matcher, record);
-        } else {
-            add_record(summary, record);
-        }
+    if (!count) {
+        return;
     }
-    if (count) {
-        summary->duration_ns = batch[count - 1].time_ns;
+    const struct record *last = batch + count - 1;
+    for (const struct record *record = batch; record <= last;) {
+        const bool may_hurry = (record->role == ROLE_BEGIN || record->role == ROLE_END) &&
+                               record->time_ns >= summary->trace->phases_from_ns;
+        struct span_stack *stack =
+            may_hurry ? matcher_lend_stack(summary->matcher, record->thread) : NULL;
+        const struct record *next = stack ? add_usual(summary, stack, record, last) : record;
+        if (next == record) {
+            add_record(summary, next++);
+        }
+        record = next;
     }
+    summary->duration_ns = last->time_ns;
 }
 
 static void add_up_allocations(struct summary *summary) {

@@ -66,3 +66,9 @@ struct record {
     uint32_t thread;           /* an index into `trace.threads` */
     enum role role;
 };
+
+/* For a loop over a batch that passes between processors. The address may lie past its end. */
+static inline void record_prefetch_after(const struct record *record) {
+    __builtin_prefetch(
+        (const void *)((uintptr_t)record + 1024)); // NOLINT(performance-no-int-to-ptr)
+}

@@ -1,6 +1,7 @@
 #include "read/input.h"
 
 #include "base/error.h"
+#include "base/spool.h"
 #include "read/decompress.h"
 
 #include <errno.h>
@@ -167,12 +168,10 @@ static bool append(struct input *input, int copy, const uint8_t *bytes, size_t s
 }
 
 static bool spool(struct input *input, GError **error) {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "tickmark-XXXXXX", NULL);
-    int copy = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int copy = temporary_file_open();
     if (copy < 0) {
         return fail_to_spool(input, error);
     }
-    unlink(path);
     uint8_t *buffer = g_malloc(SPOOL_STEP);
     bool fine = append(input, copy, input->head, input->head_size, error);
     for (size_t size = SPOOL_STEP; fine && size == SPOOL_STEP;) {

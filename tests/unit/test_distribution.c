@@ -51,6 +51,12 @@ TEST(small_sets_are_exact) {
     }
 }
 
+TEST(small_and_large_values_mix) {
+    for (int bits = 1; bits <= 64; bits += 9) {
+        check(100000, bits, false, true);
+    }
+}
+
 TEST(exact_up_to_the_limit) { check(DISTRIBUTION_EXACT_LIMIT, 34, false, true); }
 
 TEST(close_past_the_limit) { check(DISTRIBUTION_EXACT_LIMIT + 1, 34, false, false); }
@@ -63,9 +69,8 @@ TEST(bins_cover_every_magnitude) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(small_sets_are_exact),
-        cmocka_unit_test(exact_up_to_the_limit),
-        cmocka_unit_test(close_past_the_limit),
+        cmocka_unit_test(small_sets_are_exact),       cmocka_unit_test(small_and_large_values_mix),
+        cmocka_unit_test(exact_up_to_the_limit),      cmocka_unit_test(close_past_the_limit),
         cmocka_unit_test(bins_cover_every_magnitude),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,6 +89,10 @@ TEST(a_long_pause_may_reach_into_coarse_history) {
     check(3, (struct shape){16000000, 8, 2, 9000001}, false);
 }
 
+TEST(sparse_pauses_are_exact) { check(4, (struct shape){8000000, 8000, 300, 0}, true); }
+
+TEST(a_long_pause_may_reach_far_back) { check(5, (struct shape){3000000, 30, 6, 2000001}, true); }
+
 TEST(windows_stay_within_a_stretch) {
     struct utilisation utilisation;
     utilisation_init(&utilisation);
@@ -111,6 +115,8 @@ int main(void) {
         cmocka_unit_test(a_million_pauses_are_exact),
         cmocka_unit_test(millions_of_pauses_are_close),
         cmocka_unit_test(a_long_pause_may_reach_into_coarse_history),
+        cmocka_unit_test(sparse_pauses_are_exact),
+        cmocka_unit_test(a_long_pause_may_reach_far_back),
         cmocka_unit_test(windows_stay_within_a_stretch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

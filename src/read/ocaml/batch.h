@@ -4,7 +4,7 @@
 #include "model/trace.h"
 
 /* One record of a file becomes at most BATCH_SLACK of the model's, with two values each. */
-enum { BATCH_SIZE = 4096, BATCH_SLACK = 32 };
+enum { BATCH_SIZE = 2048, BATCH_SLACK = 32 };
 
 struct batch {
     struct record records[BATCH_SIZE + BATCH_SLACK];

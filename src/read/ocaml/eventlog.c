@@ -126,56 +126,95 @@ static void add_flush(struct eventlog *log, const uint8_t *record) {
     add(log, ROLE_OVERHEAD, log->kinds[KIND_FLUSH])->number = duration_ns;
 }
 
-/* Reads on while records are phases and counters with nothing odd about them, as nearly all are.
-   The state is in locals, for stores to the batch could alias it. */
+/* The pid and the kind, as one word in the file's byte order. */
+static inline uint64_t signature(uint32_t pid, uint32_t kind, bool swapped) {
+    const uint32_t words[] = {swapped ? __builtin_bswap32(pid) : pid,
+                              swapped ? __builtin_bswap32(kind) : kind};
+    return load64((const uint8_t *)words, false);
+}
+
+/* Reads a whole record, and on while they are phases and counters with nothing odd about them, as
+   nearly all are. The state is in locals, for stores to the batch could alias it. */
 __attribute__((always_inline)) static inline void read_usual(struct eventlog *log, bool swapped) {
     struct batch *batch = log->batch;
     struct record *out = batch->records + batch->count;
     union value *values = batch->values + batch->values_used;
     const uint8_t *record = log->buffer + log->position;
-    const uint8_t *end = log->buffer + log->filled;
-    const uint32_t pid = log->pid;
+    /* A counter is the longest record, and may give two. So those before `end` are whole, and fit.
+     */
+    const size_t longest = record_sizes[KIND_COUNTER];
+    const size_t room = (BATCH_SIZE - MIN(batch->count, BATCH_SIZE)) * longest / 2;
+    const uint8_t *end =
+        log->buffer + MIN(log->filled - MIN(log->filled, longest), log->position + room);
+    const uint64_t entry = signature(log->pid, KIND_ENTRY, swapped);
+    const uint64_t exit = signature(log->pid, KIND_EXIT, swapped);
+    const uint64_t sample = signature(log->pid, KIND_COUNTER, swapped);
     uint64_t time_ns = log->time_ns;
-    for (; out < batch->records + BATCH_SIZE; out++) {
+    uint64_t leaves = 0;
+    do {
+        record_prefetch_after(out);
         const uint64_t next_ns = load64(record, swapped);
-        const uint32_t kind = load32(record + KIND_AT, swapped);
-        const uint16_t phase = load16(record + PAYLOAD_AT, swapped);
-        const uint16_t counter = load16(record + ID_AT, swapped);
-        const bool is_step =
-            phase < EVENTLOG_PHASE_COUNT && end - record >= record_sizes[KIND_EXIT];
-        if (next_ns < time_ns || load32(record + PID_AT, swapped) != pid) {
+        const uint64_t found = load64(record + PID_AT, false);
+        if (G_UNLIKELY(next_ns < time_ns)) {
             break;
         }
-        if (kind == KIND_ENTRY && is_step && log->nesting.depth < NESTING_LIMIT) {
-            *out =
-                (struct record){next_ns, nesting_begin(&log->nesting, phase, &log->phases[phase]),
-                                values, 0, ROLE_BEGIN};
-            log->counts[KIND_ENTRY]++;
-            record += record_sizes[KIND_ENTRY];
-        } else if (kind == KIND_EXIT && is_step) {
-            *out = (struct record){next_ns, nesting_end(&log->nesting, phase, &log->phases[phase]),
-                                   values, 0, ROLE_END};
-            log->counts[KIND_EXIT]++;
-            record += record_sizes[KIND_EXIT];
-        } else if (kind == KIND_COUNTER && counter < EVENTLOG_COUNTER_COUNT &&
-                   end - record >= record_sizes[KIND_COUNTER]) {
-            *out = (struct record){next_ns, log->counters[counter], values, 0, ROLE_GAUGE};
+        if (found == sample) {
+            const size_t counter = load16(record + ID_AT, swapped);
+            if (G_UNLIKELY(counter >= EVENTLOG_COUNTER_COUNT)) {
+                break;
+            }
+            *out++ = (struct record){next_ns, log->counters[counter], values, 0, ROLE_GAUGE};
             values++->number = load64(record + PAYLOAD_AT, swapped);
             if (counter == EVENTLOG_MINOR_PROMOTED) {
-                *++out = (struct record){next_ns, log->collection, ocaml_minor_collection, 0,
+                *out++ = (struct record){next_ns, log->collection, ocaml_minor_collection, 0,
                                          ROLE_COLLECTION};
             }
             log->counts[KIND_COUNTER]++;
             record += record_sizes[KIND_COUNTER];
+            time_ns = next_ns;
+            continue;
+        }
+        const size_t phase = load16(record + PAYLOAD_AT, swapped);
+        if (G_UNLIKELY(phase >= EVENTLOG_PHASE_COUNT)) {
+            break;
+        }
+        const struct phase_types *types = &log->phases[phase];
+        const uint8_t *after = record + record_sizes[KIND_ENTRY];
+        /* Most phases have nothing inside them, and so leave the nesting as it is. */
+        if (found == entry && after < end && load64(after + PID_AT, false) == exit &&
+            load16(after + PAYLOAD_AT, swapped) == phase && load64(after, swapped) >= next_ns &&
+            nesting_is_inside(&log->nesting)) {
+            time_ns = load64(after, swapped);
+            *out++ = (struct record){next_ns, types->inner, values, 0, ROLE_BEGIN};
+            *out++ = (struct record){time_ns, types->inner, values, 0, ROLE_END};
+            leaves++;
+            record = after + record_sizes[KIND_EXIT];
+            continue;
+        }
+        if (found == entry && G_LIKELY(log->nesting.depth < NESTING_LIMIT)) {
+            *out++ = (struct record){next_ns, nesting_begin(&log->nesting, (uint16_t)phase, types),
+                                     values, 0, ROLE_BEGIN};
+            log->counts[KIND_ENTRY]++;
+        } else if (G_LIKELY(found == exit)) {
+            *out++ = (struct record){next_ns, nesting_end(&log->nesting, (uint16_t)phase, types),
+                                     values, 0, ROLE_END};
+            log->counts[KIND_EXIT]++;
         } else {
             break;
         }
+        record += record_sizes[KIND_ENTRY];
         time_ns = next_ns;
-    }
+    } while (record < end);
+    log->counts[KIND_ENTRY] += leaves;
+    log->counts[KIND_EXIT] += leaves;
     log->time_ns = time_ns;
     log->position = (size_t)(record - log->buffer);
     batch->count = (size_t)(out - batch->records);
     batch->values_used = (size_t)(values - batch->values);
+}
+
+__attribute__((noinline)) static void read_usual_native(struct eventlog *log) {
+    read_usual(log, false);
 }
 
 static bool is_unknown(const uint8_t *record, uint32_t kind, bool swapped) {
@@ -211,7 +250,7 @@ static void read_whole_record(struct eventlog *log, uint8_t *record, uint32_t ki
         log->stopped = "phases nest more than 256 deep";
         return;
     } else {
-        swapped ? read_usual(log, true) : read_usual(log, false);
+        swapped ? read_usual(log, true) : read_usual_native(log);
         return;
     }
     log->counts[kind]++;

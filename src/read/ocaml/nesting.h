@@ -19,6 +19,11 @@ struct nesting {
 struct phase_types phase_types_add(struct trace *trace, const char *name,
                                    enum phase_style inner_style);
 
+/* Whether a phase that began now would be an inner one, and within the limit. */
+static inline bool nesting_is_inside(const struct nesting *nesting) {
+    return nesting->depth && nesting->depth < NESTING_LIMIT;
+}
+
 /* NULL past the limit. */
 static inline const struct record_type *nesting_begin(struct nesting *nesting, uint16_t phase,
                                                       const struct phase_types *types) {
@@ -32,9 +37,9 @@ static inline const struct record_type *nesting_begin(struct nesting *nesting, u
 /* Closes the newest open phase with this number, and any inside it. */
 static inline const struct record_type *nesting_end(struct nesting *nesting, uint16_t phase,
                                                     const struct phase_types *types) {
-    for (uint32_t depth = nesting->depth; depth--;) {
-        if (nesting->open[depth] == phase) {
-            nesting->depth = depth;
+    for (size_t depth = nesting->depth; G_LIKELY(depth--);) {
+        if (G_LIKELY(nesting->open[depth] == phase)) {
+            nesting->depth = (uint32_t)depth;
             return depth ? types->inner : types->outermost;
         }
     }
