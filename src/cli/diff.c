@@ -105,7 +105,8 @@ static bool parse(struct request *request, int count, char **arguments, GError *
 }
 
 /* Only one summary is in memory at a time. */
-static bool read_runs(const struct request *request, GPtrArray *runs, GError **error) {
+static bool read_runs(const struct request *request, struct sites *sites, GPtrArray *runs,
+                      GError **error) {
     struct read_options reading = request->reading;
     for (size_t index = 0; index < request->counts[SIDE_OLD] + request->counts[SIDE_NEW]; index++) {
         if (index == request->counts[SIDE_OLD]) {
@@ -118,11 +119,12 @@ static bool read_runs(const struct request *request, GPtrArray *runs, GError **e
             return false;
         }
         struct figures *figures = figures_new(summary, path);
-        sites_gather(figures, summary);
+        sites_gather(sites, figures, summary);
         g_ptr_array_extend_and_steal(figures->warnings, warnings_of_summary(summary));
         g_ptr_array_add(runs, figures);
         summary_of_file_free(summary);
     }
+    sites_match(sites, runs);
     return true;
 }
 
@@ -144,8 +146,9 @@ int diff_command(int count, char **arguments) {
     if (!parse(&request, count, arguments, &error)) {
         return status_after(error);
     }
+    g_autoptr(owned_sites) sites = sites_new();
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(figures_free);
-    if (!read_runs(&request, runs, &error)) {
+    if (!read_runs(&request, sites, runs, &error)) {
         return complain(error);
     }
     struct comparison *comparison = comparison_new(runs, (uint32_t)request.counts[SIDE_OLD],

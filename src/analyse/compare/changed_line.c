@@ -11,8 +11,8 @@ enum { LINE_LIMIT = 256 };
 #define COST_OF_MOVING 1e-3
 
 static int compare_places(const void *left_pointer, const void *right_pointer) {
-    const struct site_line *left = left_pointer;
-    const struct site_line *right = right_pointer;
+    const struct site_line *left = ((const struct line_value *)left_pointer)->site;
+    const struct site_line *right = ((const struct line_value *)right_pointer)->site;
     if (left->line != right->line) {
         return left->line < right->line ? -1 : 1;
     }
@@ -20,14 +20,14 @@ static int compare_places(const void *left_pointer, const void *right_pointer) {
 }
 
 static int compare_values(const void *left_pointer, const void *right_pointer) {
-    const struct site_line *left = left_pointer;
-    const struct site_line *right = right_pointer;
+    const struct line_value *left = left_pointer;
+    const struct line_value *right = right_pointer;
     return (left->value < right->value) - (left->value > right->value);
 }
 
 static void merge_lines(GArray *array) {
     g_array_sort(array, compare_places);
-    struct site_line *lines = (void *)array->data;
+    struct line_value *lines = (void *)array->data;
     guint kept = 0;
     for (guint index = 0; index < array->len; index++) {
         if (kept && !compare_places(&lines[kept - 1], &lines[index])) {
@@ -37,15 +37,16 @@ static void merge_lines(GArray *array) {
         }
     }
     g_array_set_size(array, kept);
-    g_array_sort(array, compare_values);
-    g_array_set_size(array, MIN(kept, LINE_LIMIT));
-    g_array_sort(array, compare_places);
+    if (kept > LINE_LIMIT) {
+        g_array_sort(array, compare_values);
+        g_array_sort(g_array_set_size(array, LINE_LIMIT), compare_places);
+    }
 }
 
 static double total_of(const GArray *lines) {
     double total = 0;
     for (guint index = 0; index < lines->len; index++) {
-        total += g_array_index(lines, struct site_line, index).value;
+        total += g_array_index(lines, struct line_value, index).value;
     }
     return total;
 }
@@ -55,14 +56,15 @@ static double total_of(const GArray *lines) {
 struct alignment {
     double cost;
     double change;
-    const struct site_line *line;
+    const struct line_value *line;
 };
 
 /* Either line may be NULL. */
-static struct alignment extend(struct alignment alignment, const struct site_line *old,
-                               const struct site_line *new, double direction) {
+static struct alignment extend(struct alignment alignment, const struct line_value *old,
+                               const struct line_value *new, double direction) {
     const double change = (new ? new->value : 0) - (old ? old->value : 0);
-    alignment.cost += fabs(change) + (old && new && old->line == new->line ? 0 : COST_OF_MOVING);
+    alignment.cost +=
+        fabs(change) + (old && new && old->site->line == new->site->line ? 0 : COST_OF_MOVING);
     if (!alignment.line || change * direction > alignment.change) {
         alignment.change = change * direction;
         alignment.line = new ? new : old;
@@ -74,12 +76,12 @@ static struct alignment cheaper(struct alignment left, struct alignment right) {
     return right.cost < left.cost ? right : left;
 }
 
-struct site_line changed_line(GArray *old_lines, GArray *new_lines) {
+const struct site_line *changed_line(GArray *old_lines, GArray *new_lines) {
     const double direction = total_of(new_lines) < total_of(old_lines) ? -1 : 1;
     merge_lines(old_lines);
     merge_lines(new_lines);
-    const struct site_line *old = (void *)old_lines->data;
-    const struct site_line *new = (void *)new_lines->data;
+    const struct line_value *old = (void *)old_lines->data;
+    const struct line_value *new = (void *)new_lines->data;
     struct alignment best[LINE_LIMIT + 1];
     best[0] = (struct alignment){0};
     for (guint right = 0; right < new_lines->len; right++) {
@@ -96,7 +98,7 @@ struct site_line changed_line(GArray *old_lines, GArray *new_lines) {
                         extend(best[right], NULL, &new[right], direction));
         }
     }
-    const struct site_line *line = best[new_lines->len].line;
+    const struct line_value *line = best[new_lines->len].line;
     g_assert(line);
-    return *line;
+    return line->site;
 }

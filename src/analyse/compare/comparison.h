@@ -25,9 +25,10 @@ enum verdict {
 
 struct change {
     enum section section;
-    const char *name;      /* as JSON has it; a site's location */
-    const char *label;     /* for people */
-    struct site_line site; /* in a section by site, the line that changed most */
+    const char *name;  /* as JSON has it; a site's location */
+    const char *label; /* for people */
+    const struct site_line
+        *site; /* the line that changed most; blank unless the section is by site */
     enum unit unit;
     enum verdict verdict;
     const char *doubt; /* or NULL */
@@ -48,7 +49,8 @@ struct comparison {
     GArray *changes[SECTION_COUNT]; /* of struct change: the real ones first, and then by size */
 };
 
-/* The runs must outlive it. A change of no more than `threshold` times the old figure is small. */
+/* The runs must outlive it, and have their sites matched. A change of no more than `threshold`
+ * times the old figure is small. */
 struct comparison *comparison_new(const GPtrArray *runs, uint32_t old_count, double threshold);
 void comparison_free(struct comparison *comparison);
 

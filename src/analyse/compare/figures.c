@@ -218,7 +218,7 @@ struct figures *figures_new(const struct summary *summary, const char *path) {
     for (size_t section = 0; section < SECTION_COUNT; section++) {
         figures->sections[section].by_name =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-        figures->sections[section].lines = g_array_new(false, false, sizeof(struct site_line));
+        figures->sections[section].lines = g_array_new(false, false, sizeof(struct line_value));
     }
     struct gathering gathering = {figures, summary, NULL};
     if (summary->pauses.all.durations.count) {

@@ -39,20 +39,25 @@ struct figure {
     bool rough; /* a time by a clock whose rate is guessed */
 };
 
-/* One line's part in a section by site. */
+/* A line of source, which all runs share. */
 struct site_line {
     const char *location; /* as reports show it */
     const char *function; /* or NULL */
     const char *file;     /* or NULL */
     const char *stem;     /* the location without its line or offset */
     uint32_t line;        /* or 0 */
+    uint32_t key;         /* from sites_match */
+};
+
+/* Its part in a section by site. */
+struct line_value {
+    const struct site_line *site;
     double value;
-    const char *key; /* from sites_match */
 };
 
 struct section_figures {
     GHashTable *by_name; /* of struct figure */
-    GArray *lines;       /* of struct site_line */
+    GArray *lines;       /* of struct line_value */
     bool exhaustive;     /* what it lacks is 0, and not unknown */
     struct figure blank; /* what its figures have unless they say otherwise */
 };

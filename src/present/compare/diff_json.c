@@ -2,6 +2,7 @@
 #include "present/compare/diff.h"
 
 #include "present/compare/values.h"
+#include "present/escape.h"
 
 static const char *const verdicts[VERDICT_COUNT] = {
     [VERDICT_WORSE] = "worse", [VERDICT_BETTER] = "better",     [VERDICT_HIGHER] = "higher",
@@ -48,8 +49,8 @@ static void put_change(json_object *object, const struct comparison *comparison,
     } else {
         put(object, "name", new_string(change->name));
     }
-    put(object, "function", new_string(change->site.function));
-    put(object, "file", new_string(change->site.file));
+    put(object, "function", new_string(change->site->function));
+    put(object, "file", new_string(change->site->file));
     put_unit(object, change->unit);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         if (change->runs[side]) {
@@ -68,6 +69,30 @@ static void put_change(json_object *object, const struct comparison *comparison,
     put(object, "estimated", estimated ? json_object_new_boolean(true) : NULL);
 }
 
+static void print_value(const char *before, json_object *value, FILE *out) {
+    const int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    g_autofree char *text =
+        escape_string(json_object_to_json_string_ext(value, flags), ESCAPE_BARE);
+    fputs(before, out);
+    fputs(text, out);
+}
+
+/* There may be too many rows to hold as objects, so each is printed at once, as a line. */
+static void print_section(const struct comparison *comparison, enum section section, FILE *out) {
+    const GArray *changes = comparison->changes[section];
+    if (!changes->len) {
+        return;
+    }
+    fprintf(out, ",\n  \"%s\": [", sections[section]);
+    for (guint index = 0; index < changes->len; index++) {
+        json_object *row = json_object_new_object();
+        put_change(row, comparison, change_at(changes, index));
+        print_value(index ? ",\n    " : "\n    ", row, out);
+        json_object_put(row);
+    }
+    fputs("\n  ]", out);
+}
+
 void diff_print_json(const struct comparison *comparison, FILE *out) {
     const uint32_t *counts = comparison->run_counts;
     json_object *document = json_object_new_object();
@@ -84,13 +109,16 @@ void diff_print_json(const struct comparison *comparison, FILE *out) {
         put_figure(tally, verdicts[verdict], comparison->verdict_counts[verdict]);
     }
     put(document, "verdicts", tally);
-    for (size_t section = 0; section < SECTION_COUNT; section++) {
-        json_object *list = json_object_new_array();
-        for (guint index = 0; index < comparison->changes[section]->len; index++) {
-            put_change(append_object(list), comparison,
-                       change_at(comparison->changes[section], index));
-        }
-        put(document, sections[section], list);
+    char before = '{';
+    json_object_iter member;
+    json_object_object_foreachC(document, member) {
+        fprintf(out, "%c\n  \"%s\"", before, member.key);
+        print_value(": ", member.val, out);
+        before = ',';
     }
-    finish_document(document, out);
+    json_object_put(document);
+    for (enum section section = 0; section < SECTION_COUNT; section++) {
+        print_section(comparison, section, out);
+    }
+    fputs("\n}\n", out);
 }

@@ -65,9 +65,9 @@ static void print_row(const struct change *change, bool intervals, FILE *out) {
     } else {
         print_code(change->label, true, out);
     }
-    if (change->site.function) {
+    if (change->site->function) {
         fputs(" in ", out);
-        print_code(change->site.function, true, out);
+        print_code(change->site->function, true, out);
     }
     print_figure(cells.values[SIDE_OLD], out);
     print_figure(cells.values[SIDE_NEW], out);

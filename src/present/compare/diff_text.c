@@ -32,7 +32,7 @@ static void print_overview(const struct comparison *comparison, FILE *out) {
 
 /* A table has no room for folders. */
 static const char *short_label(const struct change *change) {
-    const char *slash = change->site.line ? strrchr(change->label, '/') : NULL;
+    const char *slash = change->site->line ? strrchr(change->label, '/') : NULL;
     return slash ? slash + 1 : change->label;
 }
 
@@ -41,7 +41,7 @@ static void add_row(struct table *table, const struct change *change, bool inter
     const struct cells cells = wording_cells(change);
     g_autofree char *label =
         g_strjoin(" ", *cells.window.text ? cells.window.text : short_label(change),
-                  change->site.function, NULL);
+                  change->site->function, NULL);
     g_autofree char *interval =
         *cells.low.text ? g_strconcat(cells.low.text, "..", cells.high.text, NULL) : g_strdup("");
     const char *proportion = *cells.percent.text ? cells.percent.text : cells.change.text;

@@ -112,7 +112,7 @@ GArray *wording_remarks(const struct comparison *comparison, bool with_notes) {
 bool wording_retainer(const struct comparison *comparison, char **site, char **growth) {
     const struct change *change = comparison_retainer(comparison);
     if (change) {
-        *site = g_strjoin(" in ", change->name, change->site.function, NULL);
+        *site = g_strjoin(" in ", change->name, change->site->function, NULL);
         *growth = g_strdup_printf("%s at the %s%s",
                                   difference_text(change_size(change), change->unit).text,
                                   change->section == SECTION_LIVE_AT_END ? "end" : "peak",
@@ -142,7 +142,7 @@ const char *wording_title(enum section section) {
 const char *wording_rows_are(const GArray *changes) {
     const char *heading = "";
     for (guint index = 0; index < changes->len; index++) {
-        const struct site_line *site = &change_at(changes, index)->site;
+        const struct site_line *site = change_at(changes, index)->site;
         if (site->line && site->function) {
             return "whole function of";
         }
