@@ -11,7 +11,7 @@ from conftest import SANITIZE, TIMEOUT, environment
 from scenarios import SETTINGS, told, whole_report
 
 BOARD = struct.Struct("7Q")
-HANDLERS = range(3, 6)
+MUTATORS, HANDLERS = range(3), range(3, 6)
 # The queue of full buffers may reach its limit only late in a run.
 GROWTH_LIMIT = 6 << 20
 
@@ -81,8 +81,8 @@ def check_a_kill(program, tickmark, trace, seed):
         assert not any(returned), seed
         return 0
     for source, (count, end) in enumerate(steps_read(program, tickmark, trace)):
-        # In a ring, a mutator's steps may overwrite all of its handler's.
-        if mode != "flight" or source not in HANDLERS:
+        # A mutator may overwrite all steps of its handler, or of a thread that had its ring before.
+        if mode != "flight" or source in MUTATORS:
             assert end - returned[source] in (0, 1), seed
             assert count == end or (mode == "flight" and count > 5000), seed
     report = tickmark.report(trace)

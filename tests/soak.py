@@ -11,7 +11,6 @@ from test_record_schemas import check_a_schema
 
 def test_a_hundred_schemas_and_patterns_of_pauses(build, record, tickmark, trace):
     for seed in range(100, 200):
-        print(seed, end=" ")
         trace.unlink(missing_ok=True)
         check_a_schema(build, record, tickmark, trace.parent, seed)
         check_a_pattern(build, tickmark, trace, seed)
@@ -28,7 +27,7 @@ def test_a_thousand_kills(build, tickmark, trace):
     steps = []
     for seed in range(1000):
         steps.append(check_a_kill(build("endurance"), tickmark, trace, seed))
-        time.sleep(0.05)
+        time.sleep(0.02)
     print(f"\n1000 kills, {steps.count(0)} before the first step; {sum(steps)} steps in all")
 
 
