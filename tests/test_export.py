@@ -50,7 +50,7 @@ def check_refused(result, words):
         ("a --to ctf -o x --weight calls", "--weight goes only with"),
         ("a --to pprof -o x --weight mass", "--weight needs one of alloc_objects, "),
         ("a --to pprof -o x --label a=b", "--label goes only with"),
-        ("a --to chrome -o x --every 1s", "--every goes only with"),
+        ("a --to chrome -o x --interval 1s", "--interval goes only with"),
         ("a --to ctf -o -", "cannot go to standard output"),
         ("a --to ctf -o no/such", "cannot write no/such: No such file"),
         ("a --to chrome -o no/such", "cannot write no/such: No such file"),

@@ -84,7 +84,7 @@ class Server:
         self.trace, self.output, self.name = folder / f"{name}.tmk", folder / f"{name}.prom", name
         options = ["--to", "prometheus", "-o", self.output, "--label", f"worker={name}"]
         self.export = spawn(
-            tickmark.path, "export", self.trace, *options, "--every", "10ms", umask=0o077
+            tickmark.path, "export", self.trace, *options, "--interval", "10ms", umask=0o077
         )
         settings |= {"TICKMARK_OUTPUT": self.trace}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -205,9 +205,9 @@ def test_no_pauses_differs_from_none_recorded(worker, export):
         (["--label", "service="], "'service' needs a value"),
         (["--label", "service=\udcff"], "UTF-8"),
         (["--label", "a=1", "--label", "a=2"], "'a' is given twice"),
-        (["other.tmk", "--every", "1s"], "--every follows one trace"),
-        (["--every", "1s", "-o", "-"], "a file that it can replace"),
-        (["--every", "1s", "-o", "nowhere/out.prom"], "cannot write"),
+        (["other.tmk", "--interval", "1s"], "--interval follows one trace"),
+        (["--interval", "1s", "-o", "-"], "a file that it can replace"),
+        (["--interval", "1s", "-o", "nowhere/out.prom"], "cannot write"),
         ([], "missing.tmk"),
     ],
 )

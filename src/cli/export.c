@@ -50,7 +50,7 @@ static char *make_usage(void) {
         "                    survived_space, calls or code_alloc_space\n"
         "  --label NAME=VALUE\n"
         "                    add a label to every metric; may be repeated\n"
-        "  --every TIME      refresh the metrics of a running program, such as every 5s\n"
+        "  --interval TIME   refresh the metrics of a running program, such as every 5s\n"
         "  --executable PROGRAM\n"
         "                    take function names from it, for a Spacetime profile\n"
         "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
@@ -58,7 +58,7 @@ static char *make_usage(void) {
         "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
         "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
         "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n"
-        "  tickmark export gc.tmk --to prometheus -o gc.prom --every 15s --label app=shop\n");
+        "  tickmark export gc.tmk --to prometheus -o gc.prom --interval 5s --label id=7\n");
     return g_string_free(usage, false);
 }
 
@@ -94,8 +94,8 @@ static bool take_option(void *context, int option, GError **error) {
         g_ptr_array_add(request->labels, optarg);
         return true;
     case 'E':
-        return arguments_duration("--every", optarg, &request->every_ns, error) &&
-               (request->every_ns || fail(error, "--every needs a time above 0"));
+        return arguments_duration("--interval", optarg, &request->interval_ns, error) &&
+               (request->interval_ns || fail(error, "--interval needs a time above 0"));
     default:
         return false;
     }
@@ -113,9 +113,9 @@ static bool check_and_run(const struct command_line *line, GError **error) {
     if (request->weight && line->format->family != PROFILES) {
         return fail(error, "--weight goes only with --to pprof or --to folded");
     }
-    if ((request->labels->len || request->every_ns) && line->format->family != METRICS) {
+    if ((request->labels->len || request->interval_ns) && line->format->family != METRICS) {
         return fail(error, "%s goes only with --to openmetrics or --to prometheus",
-                    request->every_ns ? "--every" : "--label");
+                    request->interval_ns ? "--interval" : "--label");
     }
     if (request->input_count > 1 && line->format->family == ONE_TRACE) {
         return fail(error, "--to %s takes one trace, not %zu; export each by itself",
@@ -126,9 +126,9 @@ static bool check_and_run(const struct command_line *line, GError **error) {
 
 static bool parse(struct command_line *line, int count, char **arguments, GError **error) {
     static const struct option options[] = {
-        {"to", required_argument, NULL, 't'},     {"output", required_argument, NULL, 'o'},
-        {"weight", required_argument, NULL, 'w'}, {"label", required_argument, NULL, 'l'},
-        {"every", required_argument, NULL, 'E'},  {0},
+        {"to", required_argument, NULL, 't'},       {"output", required_argument, NULL, 'o'},
+        {"weight", required_argument, NULL, 'w'},   {"label", required_argument, NULL, 'l'},
+        {"interval", required_argument, NULL, 'E'}, {0},
     };
     g_autofree char *usage = make_usage();
     const struct syntax syntax = {usage, options, take_option};

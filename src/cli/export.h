@@ -12,8 +12,8 @@ struct export_request {
     const char *weight; /* only for profiles; or NULL */
 
     /* Only for metrics. */
-    GPtrArray *labels; /* of char *: each NAME=VALUE as it was given */
-    uint64_t every_ns; /* how often to refresh the output, or 0 to write it once */
+    GPtrArray *labels;    /* of char *: each NAME=VALUE as it was given */
+    uint64_t interval_ns; /* how often to refresh the output, or 0 to write it once */
 };
 
 /* Opens the output, reads the inputs, and prints their warnings on standard error. Returns false,

@@ -80,7 +80,7 @@ static enum follow_state await_trace(struct follower *follower, const char *path
 
 static bool refresh_until_ended(struct job *job, struct follower *follower, enum follow_state state,
                                 struct summary *summary, GError **error) {
-    const int64_t every_us = (int64_t)(job->request->every_ns / 1000);
+    const int64_t every_us = (int64_t)(job->request->interval_ns / 1000);
     for (int64_t due_us = 0; state != FOLLOW_FAILED; state = follower_refresh(follower, error)) {
         const struct record *batch = NULL;
         for (size_t count = 0; (count = trace_read(follower_trace(follower), &batch)) > 0;) {
@@ -125,15 +125,16 @@ static bool keep_fresh(struct job *job, GError **error) {
 /* Finds a bad output before a long read or wait does. */
 static bool check_request(const struct job *job, GError **error) {
     const struct export_request *request = job->request;
-    if (request->every_ns && request->input_count > 1) {
-        return fail(error, "--every follows one trace; export each by itself, with a --label that "
-                           "tells it from the others");
+    if (request->interval_ns && request->input_count > 1) {
+        return fail(error,
+                    "--interval follows one trace; export each by itself, with a --label that "
+                    "tells it from the others");
     }
     struct stat status;
     if (strcmp(request->output, "-") == 0 ||
         (stat(request->output, &status) == 0 && !S_ISREG(status.st_mode))) {
-        return !request->every_ns ||
-               fail(error, "--every needs a file that it can replace, not %s", request->output);
+        return !request->interval_ns ||
+               fail(error, "--interval needs a file that it can replace, not %s", request->output);
     }
     struct output_file file;
     if (!open_output(job, &file, error)) {
@@ -148,7 +149,7 @@ static bool export_metrics(const struct export_request *request, enum dialect di
     struct job job = {.request = request, .exposition = exposition_new(dialect)};
     const bool fine = metrics_take_labels(job.exposition, request->labels, error) &&
                       check_request(&job, error) &&
-                      (request->every_ns ? keep_fresh : write_once)(&job, error);
+                      (request->interval_ns ? keep_fresh : write_once)(&job, error);
     exposition_free(job.exposition);
     return fine;
 }

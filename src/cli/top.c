@@ -18,7 +18,8 @@ static const char usage[] =
     "Options:\n"
     "  --interval TIME    between two refreshes, from 100ms up (default 1s)\n"
     "  --tick-rate RATE   ticks a second, such as 2.4GHz, for MPS telemetry\n"
-    "  --executable FILE  the program, for a trace that has only addresses\n\n"
+    "  --executable PROGRAM\n"
+    "                     take function names from it, for a Spacetime profile\n\n"
     "Examples:\n"
     "  tickmark top gc.tmk\n"
     "  tickmark top gc.tmk --interval 10s > gc.log\n";
