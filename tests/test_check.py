@@ -67,13 +67,13 @@ def test_pause_budgets_at_their_edges(runs, check):
 
 def test_memory_and_counter_budgets_at_their_edges(runs, check):
     trace = runs.scripted(
-        "keep f a.c 1 1000 free f a.c 2 500 free f a.c 3 200 collect 400 ticks 7 depth 10 depth 30"
+        "keep f a.c 1 1000 free f a.c 2 500 free f a.c 3 200 collect 900 ticks 7 depth 10 depth 30"
     )
     for option, value in [
         ("--max-peak=", 1500),
         ("--max-leaked=", 1000),
         ("--max-allocated=", 1700),
-        ("--max-heap=", 800),
+        ("--max-heap=", 1800),
         ("--max-counter=ticks=", 7),
         ("--max-counter=depth.max=", 30),
         ("--max-counter=depth.mean=", 20),
@@ -281,11 +281,22 @@ def test_a_baseline(runs, check):
     assert (budget["baseline"], budget["limit"], budget["result"]) == (1000, 1050, "exceeded")
 
 
+def test_pauses_where_the_baseline_had_none_are_beyond_tolerance(runs, check):
+    old, new = (runs.scripted(f"keep f a.c 1 1000 pauses {count}") for count in (0, 3))
+    budgets = check(new, "--baseline", old, "--tolerance=5%")
+    assert {each["budget"] for each in budgets if each["result"] != "passed"} == PAUSES
+
+
+def test_the_heap_was_no_smaller_than_its_peak(runs, check):
+    trace = runs.scripted("free f a.c 1 5000 collect 400")
+    assert results(check(trace, "--max-heap=4999", "--max-heap=5000")) == ["exceeded", "passed"]
+
+
 def test_a_baseline_must_answer_too(runs, check):
     whole, killed, bare = (runs.scripted(*steps) for steps in (WHOLE, (*WHOLE, "kill"), ()))
     assert results(check(whole, "--baseline", killed, "--max-peak=+5%")) == ["doubtful"]
     assert results(check(whole, "--baseline", bare, "--max-peak=+5%")) == ["unanswered"]
-    assert results(check(whole, "--baseline", bare, "--tolerance=5%")) == ["unanswered"]
+    assert results(check(bare, "--baseline", runs.scripted(), "--tolerance=5%")) == ["unanswered"]
     assert set(results(check(bare, "--baseline", whole, "--tolerance=5%"))) == {"unanswered"}
 
 

@@ -140,7 +140,7 @@ static bool judge(struct request *request, const struct figures *run,
         }
     }
     if (!isnan(request->tolerance)) {
-        budgets_add_tolerance(request->budgets, baseline, request->tolerance);
+        budgets_add_tolerance(request->budgets, run, baseline, request->tolerance);
     }
     for (guint index = 0; index < request->budgets->len; index++) {
         budget_judge(budget_at(request->budgets, index), run, baseline);

@@ -30,20 +30,18 @@ TEST(lost_events_put_a_closed_trace_in_doubt) {
     assert_int_equal(judge_pauses("10+P 20-P 30!", 0), OUTCOME_DOUBTFUL);
 }
 
-static enum outcome judge_peak(uint32_t threads, long double limit) {
+static enum outcome judge_peak(uint64_t error_bytes, long double limit) {
     struct trace *trace = fake_trace_new();
-    while (trace->threads->len < threads) {
-        trace_add_thread(trace, trace->threads->len);
-    }
+    trace->profile.peak_error_bytes = error_bytes;
     trace->profile.follows_blocks = true;
     profile_site(&trace->profile, 0)->at_peak = (struct usage){1000, 1};
     return judge(trace, BUDGET_PEAK, limit);
 }
 
 TEST(the_peak_of_several_threads_needs_room_for_its_error) {
-    assert_int_equal(judge_peak(1, 1000), OUTCOME_PASSED);
-    assert_int_equal(judge_peak(2, 1000 + 2 * 65536 - 1), OUTCOME_DOUBTFUL);
-    assert_int_equal(judge_peak(2, 1000 + 2 * 65536), OUTCOME_PASSED);
+    assert_int_equal(judge_peak(0, 1000), OUTCOME_PASSED);
+    assert_int_equal(judge_peak(500, 1500 - 1), OUTCOME_DOUBTFUL);
+    assert_int_equal(judge_peak(500, 1500), OUTCOME_PASSED);
 }
 
 int main(void) {

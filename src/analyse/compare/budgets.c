@@ -35,17 +35,30 @@ GArray *budgets_new(void) {
     return budgets;
 }
 
+/* Either may be NULL. A doubt of the usual one is never lost. */
+static const struct figure *higher(const struct figure *usual, const struct figure *other) {
+    return other && (!usual || (other->value > usual->value + usual->error && !usual->doubt))
+               ? other
+               : usual;
+}
+
 const struct figure *budget_figure(const struct budget *budget, const struct figures *run) {
     const struct budget_rule *rule = budget_rule(budget->kind);
     const struct figure *figure =
         figures_find(run, rule->section, budget->counter ? budget->counter : rule->figure);
     /* A collection may have found more alive than any snapshot did. */
-    const struct figure *live =
-        budget->kind == BUDGET_PEAK ? figures_find(run, SECTION_TOTALS, "max_live_bytes") : NULL;
-    return live && (!figure || (live->value > figure->value && !figure->doubt)) ? live : figure;
+    if (budget->kind == BUDGET_PEAK) {
+        return higher(figure, figures_find(run, SECTION_TOTALS, "max_live_bytes"));
+    }
+    /* Between collections the heap may have been larger than after any. */
+    if (budget->kind == BUDGET_HEAP && figure && !run->combined) {
+        return higher(figure, figures_find(run, SECTION_TOTALS, "peak_bytes"));
+    }
+    return figure;
 }
 
-void budgets_add_tolerance(GArray *budgets, const struct figures *baseline, long double percent) {
+void budgets_add_tolerance(GArray *budgets, const struct figures *run,
+                           const struct figures *baseline, long double percent) {
     bool relative[BUDGET_TOLERANCE] = {0};
     for (guint index = 0; index < budgets->len; index++) {
         const struct budget *budget = budget_at(budgets, index);
@@ -55,7 +68,9 @@ void budgets_add_tolerance(GArray *budgets, const struct figures *baseline, long
     bool any = false;
     for (; budget.kind < BUDGET_COUNTER; budget.kind++) {
         const struct figure *figure = budget_figure(&budget, baseline);
-        const bool held = figure && !figure->shortfall;
+        /* Pauses where there were none are beyond any tolerance. */
+        const bool of_pauses = budget_rule(budget.kind)->section == SECTION_PAUSES;
+        const bool held = figure ? !figure->shortfall : of_pauses && budget_figure(&budget, run);
         any |= held;
         if (held && !relative[budget.kind]) {
             g_array_append_val(budgets, budget);

@@ -54,9 +54,10 @@ struct budget {
 /* An array of struct budget, which owns their strings. */
 GArray *budgets_new(void);
 
-/* Adds a budget for each standard figure that the baseline gives for its whole run, unless one is
-   already relative to it. */
-void budgets_add_tolerance(GArray *budgets, const struct figures *baseline, long double percent);
+/* Adds a budget for each standard figure that the baseline gives for its whole run, and for the
+   pauses of `run`, unless one is already relative to it. */
+void budgets_add_tolerance(GArray *budgets, const struct figures *run,
+                           const struct figures *baseline, long double percent);
 
 /* NULL if the run does not give it. */
 const struct figure *budget_figure(const struct budget *budget, const struct figures *run);

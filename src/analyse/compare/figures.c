@@ -208,6 +208,7 @@ struct figures *figures_new(const struct summary *summary, const char *path) {
     figures->path = figures_string(figures, path);
     figures->format = figures_string(figures, trace->format);
     figures->complete = trace->complete;
+    figures->combined = trace->parts;
     figures->sampled = trace->profile.estimated;
     figures->warnings = g_ptr_array_new_with_free_func(g_free);
     figures->notes = g_ptr_array_new();

@@ -69,6 +69,7 @@ struct figures {
     const char *path;
     const char *format;
     bool complete;
+    bool combined;
     bool sampled;
     GPtrArray *warnings; /* of char *; the caller's to fill */
     GPtrArray *notes;
