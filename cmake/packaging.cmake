@@ -15,6 +15,7 @@ foreach(folder site-functions vendor-completions)
     install(FILES packaging/_tickmark DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
 endforeach()
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY examples TYPE DOC PATTERN .clang-tidy EXCLUDE)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE RENAME copyright TYPE DOC)
 
