@@ -4,7 +4,7 @@ find_path(boehm_headers gc/gc.h REQUIRED)
 set(adapter_directory ${CMAKE_INSTALL_LIBDIR}/tickmark)
 file(RELATIVE_PATH adapters_from_command ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBDIR}/tickmark)
-target_compile_definitions(tickmark PRIVATE ADAPTERS_FROM_COMMAND="${adapters_from_command}")
+target_compile_definitions(tickmark_commands PRIVATE ADAPTERS_FROM_COMMAND="${adapters_from_command}")
 
 # A sanitizer's runtime cannot join a program that was built without it, so in such a build the
 # adapters go without, and carry a plain copy of the library.

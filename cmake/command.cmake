@@ -1,4 +1,4 @@
-# The tickmark command. All of it but the command line is a library, for the unit tests to link.
+# The tickmark command. All of it but main is in libraries, for unit tests and fuzzers to link.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(offline_libraries REQUIRED IMPORTED_TARGET glib-2.0 json-c libdw libelf libdeflate
                   zlib liblzma libzstd sqlite3 ncursesw)
@@ -10,7 +10,11 @@ target_include_directories(tickmark_offline PUBLIC src)
 target_link_libraries(tickmark_offline PUBLIC PkgConfig::offline_libraries ${demangler} m)
 
 room_sources(command_sources cli)
-add_executable(tickmark ${command_sources})
-target_link_libraries(tickmark PRIVATE tickmark_offline)
-target_compile_definitions(tickmark PRIVATE TICKMARK_VERSION="${PROJECT_VERSION}")
+list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
+add_library(tickmark_commands STATIC ${command_sources})
+target_link_libraries(tickmark_commands PUBLIC tickmark_offline)
+target_compile_definitions(tickmark_commands PUBLIC TICKMARK_VERSION="${PROJECT_VERSION}")
+
+add_executable(tickmark src/cli/main.c)
+target_link_libraries(tickmark PRIVATE tickmark_commands)
 install(TARGETS tickmark)

@@ -5,8 +5,8 @@ file(READ ${table} formats)
 string(REGEX MATCHALL "[a-z0-9_]+_recognises" recognisers "${formats}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_library(fuzz_harness OBJECT harness.c)
-target_link_libraries(fuzz_harness PUBLIC tickmark_offline)
+add_library(fuzz_harness OBJECT disguise.c harness.c uses.c)
+target_link_libraries(fuzz_harness PUBLIC tickmark_commands)
 add_executable(replay replay.c)
 target_link_libraries(replay PRIVATE fuzz_harness)
 

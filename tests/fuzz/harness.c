@@ -1,108 +1,85 @@
 #include "harness.h"
 
-#include "present/counters.h"
-#include "present/dump.h"
-#include "present/heap.h"
-#include "present/report.h"
+#include "disguise.h"
+#include "format/checksum.h"
 #include "read/open.h"
+#include "uses.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void check_batch(const struct trace *trace, const struct record *batch, size_t count,
-                        uint64_t *time_ns) {
-    for (const struct record *record = batch; record < batch + count; record++) {
-        g_assert_cmpuint(record->time_ns, >=, *time_ns);
-        g_assert_cmpuint(record->thread, <, trace->threads->len);
-        *time_ns = record->time_ns;
+/* One input in this many keeps its wrong checksums, and one is compressed. */
+enum { RARELY = 32 };
+
+struct file {
+    int descriptor;
+    char path[32];
+};
+
+static struct file file_of(const uint8_t *bytes, size_t size) {
+    struct file file = {.descriptor = memfd_create("trace", 0)};
+    if (file.descriptor < 0 || write(file.descriptor, bytes, size) != (ssize_t)size) {
+        g_error("cannot set up the harness");
     }
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
+    return file;
 }
 
-static void print_heap(const struct summary *summary, FILE *out) {
-    const struct heap *heap = &summary->heap;
-    g_autoptr(GArray) views = g_array_new(false, false, sizeof(struct heap_view));
-    g_array_set_clear_func(views, heap_view_clear);
-    for (enum measure_kind kind = 0; kind < MEASURE_COUNT; kind++) {
-        const struct measure measure = heap_view_usual_measure(heap, kind);
-        const struct breakdown_plan plan = {
-            .grouping = kind == MEASURE_CALLS ? BY_FUNCTION : heap_view_natural_grouping(heap)};
-        if (heap_view_is_telling(heap, measure)) {
-            const struct heap_view view = heap_view_make(heap, measure, plan);
-            g_array_append_val(views, view);
-        }
-    }
-    const struct heap_page page = {.summary = summary, .views = views, .overview = true};
-    heap_print_text(&page, out);
-    heap_print_json(&page, out);
-}
-
-static void print_counters(const struct summary *summary, FILE *out) {
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    struct counters_page page = {.summary = summary};
-    counter_tables_init(&page.tables, summary->trace, all);
-    counters_print_text(&page, out);
-    counters_print_json(&page, out);
-    counter_tables_clear(&page.tables);
-}
-
-static bool summarise(const char *path, FILE *out) {
+/* Returns whether it is a trace. Aborts if the reader breaks the model's rules. */
+static bool read_through(const char *path, bool only_count_events) {
     g_autoptr(GError) error = NULL;
     struct trace *trace =
-        trace_open(path, &(struct read_options){.only_count_events = true}, &error);
+        trace_open(path, &(struct read_options){.only_count_events = only_count_events}, &error);
     g_assert_true(!trace != !error);
     if (!trace) {
         return false;
     }
-    struct summary *summary = summary_new(trace);
     const struct record *batch = NULL;
     uint64_t time_ns = 0;
     for (size_t count = 0; (count = trace_read(trace, &batch)) > 0;) {
-        check_batch(trace, batch, count, &time_ns);
-        summary_add(summary, batch, count);
+        for (const struct record *record = batch; record < batch + count; record++) {
+            g_assert_cmpuint(record->time_ns, >=, time_ns);
+            g_assert_cmpuint(record->thread, <, trace->threads->len);
+            time_ns = record->time_ns;
+        }
     }
-    summary_finish(summary);
-    report_print_text(summary, out);
-    report_print_json(summary, out);
-    print_heap(summary, out);
-    print_counters(summary, out);
-    summary_free(summary);
     trace_free(trace);
     return true;
 }
 
-static void dump_all(const char *path, enum dump_style style, FILE *out) {
-    struct trace *trace = trace_open(path, &(struct read_options){0}, NULL);
-    if (!trace) {
-        return;
-    }
-    struct filter filter;
-    filter_init(&filter);
-    struct dump *dump = dump_new(trace, &filter, style, out);
-    const struct record *batch = NULL;
-    uint64_t time_ns = 0;
-    for (size_t count = 0; (count = trace_read(trace, &batch)) > 0;) {
-        check_batch(trace, batch, count, &time_ns);
-        dump_add(dump, batch, count);
-    }
-    dump_flush(dump);
-    dump_free(dump);
-    filter_clear(&filter);
-    trace_free(trace);
-}
+/* `stderr` is diverted while a subcommand runs. */
+static void print_failure(const char *text) { dprintf(STDERR_FILENO, "%s", text); }
 
-bool harness_run(const uint8_t *bytes, size_t size) {
+static bool run(const uint8_t *bytes, size_t size, bool every_use) {
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-    int file = memfd_create("trace", 0);
-    FILE *out = fopen("/dev/null", "w");
-    if (file < 0 || !out || write(file, bytes, size) != (ssize_t)size) {
-        g_error("cannot set up the harness");
+    g_set_printerr_handler(print_failure);
+    const uint64_t hash = size ? tmk_checksum(bytes, size) : 0;
+    const uint8_t disguise = hash % RARELY;
+    const size_t chosen = (hash >> 32) % use_count;
+
+    g_autoptr(GByteArray) input = g_byte_array_append(g_byte_array_new(), bytes, (guint)size);
+    if (disguise != 0) {
+        disguise_mend(input);
     }
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
-    const bool read = summarise(path, out);
-    if (read) {
-        dump_all(path, size % 2 ? DUMP_JSON : DUMP_TEXT, out);
+    if (disguise == 1 && !every_use) {
+        disguise_compress(input, (uint32_t)hash);
     }
-    fclose(out);
-    close(file);
+    const struct file whole = file_of(input->data, input->len);
+    const struct file copy = file_of(input->data, input->len);
+    const struct file cut = file_of(input->data, input->len - input->len / 4);
+    const bool read = read_through(whole.path, hash >> 31 & 1);
+    for (size_t index = 0; read && index < use_count; index++) {
+        if (every_use || index == chosen) {
+            use_run(index, &(struct use_files){whole.path, copy.path, cut.path});
+        }
+    }
+    close(cut.descriptor);
+    close(copy.descriptor);
+    close(whole.descriptor);
     return read;
 }
+
+bool harness_run(const uint8_t *bytes, size_t size) { return run(bytes, size, false); }
+
+bool harness_run_all(const uint8_t *bytes, size_t size) { return run(bytes, size, true); }

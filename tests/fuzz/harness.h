@@ -1,9 +1,12 @@
-/* Does with some bytes what the commands do with a file. */
+/* Gives some bytes to the subcommands as a trace file, and aborts at any sign of a fault. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Returns whether they were read as a trace. Aborts if a reader breaks the model's rules. */
+/* Tries one use, which a hash of the bytes chooses. Returns whether they were read as a trace. */
 bool harness_run(const uint8_t *bytes, size_t size);
+
+/* The same with every use. */
+bool harness_run_all(const uint8_t *bytes, size_t size);

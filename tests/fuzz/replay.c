@@ -30,7 +30,7 @@ static bool replay(const char *path) {
     if (!g_file_get_contents(path, &seed, &size, NULL) || !size) {
         return false;
     }
-    const bool read = harness_run((const uint8_t *)seed, size);
+    const bool read = harness_run_all((const uint8_t *)seed, size);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < MUTATIONS; round++) {
         run_mutation(seed, size, random);
