@@ -5,7 +5,7 @@ file(READ ${table} formats)
 string(REGEX MATCHALL "[a-z0-9_]+_recognises" recognisers "${formats}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_library(fuzz_harness OBJECT disguise.c harness.c uses.c)
+add_library(fuzz_harness OBJECT disguise.c harness.c mutate.c uses.c)
 target_link_libraries(fuzz_harness PUBLIC tickmark_commands)
 add_executable(replay replay.c)
 target_link_libraries(replay PRIVATE fuzz_harness)

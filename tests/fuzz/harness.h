@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Tries one use, which a hash of the bytes chooses. Returns whether they were read as a trace. */
+/* Tries at most one use, as a hash of the bytes chooses. Returns whether they were read as a trace.
+ */
 bool harness_run(const uint8_t *bytes, size_t size);
 
 /* The same with every use. */

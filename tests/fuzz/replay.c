@@ -1,24 +1,15 @@
 /* replay FOLDER: runs the harness on each seed, and on the same mutations of it every time. */
 #include "harness.h"
+#include "mutate.h"
 
 #include <glib.h>
 #include <stdio.h>
 
-enum { MUTATIONS = 150, CHANGES = 4 };
+enum { MUTATIONS = 150 };
 
 static void run_mutation(const char *seed, size_t size, GRand *random) {
-    static const uint8_t extremes[] = {0, 1, 0x7f, 0x80, 0xff, '9', '\n'};
     g_autofree uint8_t *bytes = g_memdup2(seed, size);
-    for (int change = g_rand_int_range(random, 0, CHANGES); change >= 0; change--) {
-        const size_t at = g_rand_int(random) % size;
-        const size_t length = (size_t)1 << g_rand_int(random) % 4;
-        if (g_rand_boolean(random)) {
-            bytes[at] = (uint8_t)g_rand_int(random);
-        } else {
-            memset(bytes + at, extremes[g_rand_int(random) % sizeof extremes],
-                   MIN(length, size - at));
-        }
-    }
+    mutate(bytes, size, random);
     harness_run(bytes, g_rand_int(random) % 4 ? size : g_rand_int(random) % size);
 }
 
