@@ -207,6 +207,14 @@ def test_the_last_snapshot_is_at_the_end_for_every_command(tickmark, file):
     assert tickmark.report(path)["snapshots"][-1]["time_ns"] == last["time_ns"] == 4000
 
 
+def test_an_unfinished_collection_is_at_the_end_for_every_command(tickmark, file):
+    path = file(start(VERSION_2), batch(VERSION_2, 4000, *collection(100, 4)[:-1]))
+    [dumped] = [row["time_ns"] for row in tickmark.dump(path) if row["name"] == "collection"]
+    page = tickmark.output("report", path, "--html", "-")
+    data = json.loads(page.split('id="data">')[1].split("</script>")[0])
+    assert dumped == 4000 and dumped in data["timeline"]["collections"][0]
+
+
 def test_run_takes_the_tick_rate(tickmark, file, native, trace):
     command = "sh", "-c", '"$0" <"$1"', native("mps_log.c"), file(LIFE)
     summary = tickmark("run", "-o", trace, "--tick-rate", "500MHz", *command).stderr

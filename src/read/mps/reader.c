@@ -70,6 +70,9 @@ static void add_entry(struct reader *reader, const struct mps_entry *entry) {
 
 static bool next_batch(struct reader *reader, struct trace *trace) {
     reader->next = 0;
+    /* Events that are only counted move the clock too. */
+    const uint64_t latest_ns = mps_clock_time(&reader->clock, reader->batches.latest_ticks);
+    reader->output.time_ns = MAX(reader->output.time_ns, latest_ns);
     if (!mps_batches_next(&reader->batches)) {
         return false;
     }
@@ -90,7 +93,6 @@ static void finish(struct reader *reader, struct trace *trace) {
             reader->schema.layouts[code].type->event_count = reader->batches.counts[code];
         }
     }
-    reader->output.time_ns = MAX(reader->output.time_ns, trace->duration_ns);
     mps_memory_finish(&reader->memory);
     mps_generations_finish(&reader->collections.generations);
     if (reader->survey.kinds[MPS_ARENA]) {
