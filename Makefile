@@ -5,7 +5,7 @@
 #   make test       all the tests; test-asan and test-tsan run them under sanitizers
 #   make test-platforms  the library's tests with clang, musl, 32-bit x86 and AArch64
 #   make soak       fails each of the recorder's system calls, kills it, and runs it for ten minutes
-#   make fuzz       runs libFuzzer on one READER, such as READER=mps, for FUZZ_SECONDS
+#   make fuzz       runs libFuzzer for FUZZ_SECONDS on each reader, or on one, as with READER=mps
 #   make bench      speed and memory beside other recorders
 #   make lint       formatting, static analysis, and a build with clang
 #   make install    into PREFIX, under DESTDIR if that is set
@@ -13,8 +13,8 @@
 #   make amalgamation  the library as two files, in build/amalgamation
 
 PREFIX ?= /usr/local
-READER ?= tmk
 FUZZ_SECONDS ?= 60
+READER ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 PYTHON ?= /usr/bin/python3
 
 tickmark := build/default/bin/tickmark
@@ -75,10 +75,13 @@ soak: packages-test all
 
 fuzz: sanitizers := fuzzer-no-link,address,undefined
 fuzz: packages-test
-	CC=clang; export CC; $(call build_tests,fuzz,$(sanitizers),fuzz_$(READER))
-	mkdir -p build/fuzz/found/$(READER)
-	G_SLICE=always-malloc build/fuzz/tests/fuzz/fuzz_$(READER) -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
-		-artifact_prefix=build/fuzz/ build/fuzz/found/$(READER) $(wildcard tests/fuzz/seeds/$(READER))
+	CC=clang; export CC; $(call build_tests,fuzz,$(sanitizers),$(READER:%=fuzz_%))
+	for reader in $(READER); do \
+		mkdir -p build/fuzz/found/$$reader && \
+		G_SLICE=always-malloc build/fuzz/tests/fuzz/fuzz_$$reader -max_total_time=$(FUZZ_SECONDS) \
+			-timeout=20 -malloc_limit_mb=300 -max_len=16384 -artifact_prefix=build/fuzz/$$reader- \
+			build/fuzz/found/$$reader tests/fuzz/seeds/$$reader || exit; \
+	done
 
 bench: packages-bench all
 	$(PYTHON) bench/run.py

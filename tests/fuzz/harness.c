@@ -32,6 +32,7 @@ static struct file file_of(const uint8_t *bytes, size_t size) {
 /* What must not depend on whether events are read or only counted. */
 struct outline {
     bool is_trace;
+    bool warns;
     uint64_t duration_ns;
     uint64_t record_count;
     uint64_t sum_of_times;
@@ -60,6 +61,7 @@ static struct outline read_through(const char *path, bool only_count_events) {
             }
         }
     }
+    outline.warns = trace->warnings->len > 0;
     outline.duration_ns = trace->duration_ns;
     trace_free(trace);
     return outline;
@@ -70,7 +72,8 @@ static void check_counting(const char *path, struct outline read) {
     g_assert_true(counted.is_trace);
     g_assert_cmpuint(counted.duration_ns, ==, read.duration_ns);
     g_assert_cmpuint(counted.record_count, ==, read.record_count);
-    g_assert_cmpuint(counted.sum_of_times, ==, read.sum_of_times);
+    /* An event out of order, of which a reader warns, delays the records after it. */
+    g_assert_true(read.warns || counted.sum_of_times == read.sum_of_times);
 }
 
 static void run_uses(const GByteArray *input, const char *path, size_t first, size_t end) {

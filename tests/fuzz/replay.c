@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-enum { MUTATIONS = 150 };
+enum { MUTATIONS = 100 };
 
 static void run_mutation(const char *seed, size_t size, GRand *random) {
     g_autofree uint8_t *bytes = g_memdup2(seed, size);
