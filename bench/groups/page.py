@@ -1,14 +1,13 @@
 """The size of `report --html`'s page, and how long it takes to write and to open."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from harness.bench import TICKMARK, Bench, compile_program, peak_memory
 from harness.pairs import Ratio, interleave
-from harness.process import BenchError, run
+from harness.process import BenchError, Finished, run
 from harness.table import Row, number, ratio_row, under, value_row
 from recorders import tickmark
 
@@ -19,24 +18,23 @@ BROWSER = """chromium --headless --disable-gpu --disable-quic --no-first-run --d
     --disable-background-networking --disable-component-update --window-size=1400,1000""".split()
 
 
-def seconds_to_show(bench: Bench, page: Path, expected: str) -> float:
-    """From starting a browser until it has drawn the page and printed its elements."""
+def browse(bench: Bench, page: Path, *flags: str) -> Finished:
+    """Starts a browser, which ends when it has drawn the page."""
     with bench.folder() as folder:
-        flags = [f"--user-data-dir={folder}", f"--screenshot={folder}/page.png", "--dump-dom"]
-        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-        finished = run([*BROWSER, *flags, page.as_uri()])
-    if not re.search(expected, finished.output):
-        raise BenchError(f"the browser did not show {expected!r}")
-    return finished.seconds
+        files = [f"--user-data-dir={folder}", f"--screenshot={folder}/page.png"]
+        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        return run([*BROWSER, *files, *as_root, *flags, page.as_uri()])
 
 
 def opening_row(bench: Bench, data: str, page: Path, pauses: int) -> Row:
+    if f"in {pauses:,} pauses" not in browse(bench, page, "--dump-dom").output:
+        raise BenchError(f"the page does not show its {pauses} pauses")
     blank = page.with_name("blank.html")
     blank.write_text("<p>blank</p>")
     full, empty = interleave(
         bench.rounds(ROUNDS),
-        lambda: seconds_to_show(bench, page, f"in {pauses:,} pauses"),
-        lambda: seconds_to_show(bench, blank, "blank"),
+        lambda: browse(bench, page).seconds,
+        lambda: browse(bench, blank).seconds,
     )
     detail = f"Chromium takes {number(median(full))} s, and {number(median(empty))} s for a blank"
     seconds = median(full) - median(empty)

@@ -126,6 +126,7 @@ export function nearest(items, distance, reach = 4) {
 /** @param {Plan} plan */
 export function chart({ label, height, data, options, hit, draw }) {
   const holder = element("div", { class: "chart", role: "img", "aria-label": label });
+  let sized = false;
   const plot = new uPlot(
     {
       width: 2 * GUTTER, // cheap to draw, until the observer below gives the real one
@@ -135,14 +136,15 @@ export function chart({ label, height, data, options, hit, draw }) {
       series: [{}, {}],
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false } },
       ...options,
-      hooks: { ...options.hooks, draw: [(self) => draw && drawInside(self, draw)] },
+      hooks: { ...options.hooks, draw: [(self) => sized && draw && drawInside(self, draw)] },
     },
     data,
     holder,
   );
   const redraw = () => plot.redraw(false, true);
   const observer = new ResizeObserver(() => {
-    if (holder.clientWidth) plot.setSize({ width: holder.clientWidth, height: plot.height });
+    sized = holder.clientWidth > 0;
+    if (sized) plot.setSize({ width: holder.clientWidth, height: plot.height });
   });
   observer.observe(holder);
   addEventListener("theme", redraw);

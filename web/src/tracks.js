@@ -1,6 +1,16 @@
 // The timeline's charts of values: pause lengths, the collector's share, sizes and gauges.
 import uPlot from "#uPlot.esm.js";
-import { DECADES, GUTTER, axis, line, linear, logarithmic, nearest, valueAxis } from "#chart.js";
+import {
+  DECADES,
+  GUTTER,
+  areaOf,
+  axis,
+  line,
+  linear,
+  logarithmic,
+  nearest,
+  valueAxis,
+} from "#chart.js";
 import { maxOf, minOf, rowsOf } from "#data.js";
 import { box, element } from "#dom.js";
 import { nodeAt, pauses, runEnd } from "#run.js";
@@ -9,7 +19,7 @@ import { timeChart } from "#time_chart.js";
 import { duration, formats, moment, percent, round } from "#units.js";
 import { choose, view } from "#view.js";
 
-const DENSE = 2000; // points; dashes through more are slow to draw, and cannot be made out
+const DENSE = 800; // points in view; a stroke or circle for each of more is slow to draw
 
 // Lines differ in more than colour.
 const STYLES = [
@@ -66,13 +76,16 @@ export function scatterTrack() {
       },
       draw(plot, pen) {
         const seen = inView();
-        const radius = seen.length > 1000 ? 1.5 : 2.5;
         pen.fillStyle = colour("first");
         pen.strokeStyle = colour("ink");
         for (const pause of seen) {
           const [x, y] = place(plot, pause);
+          if (seen.length > DENSE && pause !== view.chosen.pause) {
+            pen.fillRect(x - 1, y - 1, 2, 2);
+            continue;
+          }
           pen.beginPath();
-          pen.arc(x, y, pause === view.chosen.pause ? 5 : radius, 0, 2 * Math.PI);
+          pen.arc(x, y, pause === view.chosen.pause ? 5 : 2.5, 0, 2 * Math.PI);
           pen.fill();
           if (pause === view.chosen.pause) pen.stroke();
         }
@@ -110,6 +123,36 @@ export function shareTrack({ slices, slice_ns: width }) {
   return track(title, holder);
 }
 
+const stroked = uPlot.paths.linear?.();
+
+/** @param {import("#run.js").Track} values */
+const isDense = ({ times }) =>
+  times.filter((time) => time >= view.from && time <= view.to).length > DENSE;
+
+/**
+ * For each column of pixels, a bar over the values that the line passes through there.
+ * @param {uPlot} plot
+ * @param {CanvasRenderingContext2D} pen
+ * @param {import("#run.js").Track} values
+ */
+function drawEnvelope(plot, pen, { times, values }) {
+  const width = Math.floor(areaOf(plot)[0]);
+  let next = 0;
+  let edge = NaN;
+  for (let x = -1; x < width; x++) {
+    const end = plot.posToVal(x + 1, "x");
+    const passed = [edge];
+    while (times[next] <= end) passed.push(values[next++]);
+    const part = (end - times[next - 1]) / (times[next] - times[next - 1]);
+    edge = values[next - 1] + part * (values[next] - values[next - 1]); // NaN outside the samples
+    const known = [...passed, edge].filter(Number.isFinite);
+    if (x >= 0 && known.length) {
+      const top = plot.valToPos(maxOf(known), "y");
+      pen.fillRect(x, top - 0.75, 1, plot.valToPos(minOf(known), "y") - top + 1.5);
+    }
+  }
+}
+
 /**
  * @param {string} title
  * @param {import("#run.js").Track[]} tracks up to three, of one unit
@@ -135,16 +178,24 @@ export function valuesTrack(title, tracks, extra = undefined) {
         });
         return { lines };
       },
+      draw(plot, pen) {
+        tracks.forEach((each, index) => {
+          pen.fillStyle = colour(STYLES[index].name);
+          if (isDense(each)) drawEnvelope(plot, pen, each);
+        });
+      },
     },
     linear(least, most * 1.08 || 1),
     valueAxis(unit),
-    tracks.map(({ times }, index) =>
-      line(STYLES[index].name, times.length > DENSE ? { width: 1 } : { dash: STYLES[index].dash }),
+    tracks.map((each, index) =>
+      line(STYLES[index].name, {
+        dash: STYLES[index].dash,
+        paths: (...part) => (isDense(each) ? null : (stroked?.(...part) ?? null)),
+      }),
     ),
   );
-  const keys = tracks.map(({ name, times }, index) => {
-    const border = times.length > DENSE ? "solid" : STYLES[index].border;
-    const style = `border-top:2px ${border} var(--${STYLES[index].name})`;
+  const keys = tracks.map(({ name }, index) => {
+    const style = `border-top:2px ${STYLES[index].border} var(--${STYLES[index].name})`;
     return box("", element("i", { class: "key", style }), name);
   });
   return track(

@@ -43,10 +43,8 @@ static void add_outside_pauses(struct timeline_fold *timeline, const struct span
 
 static void end_span(void *context, const struct span *span) {
     struct timeline_fold *timeline = context;
-    const struct trace *trace = timeline->trace;
     const bool is_pause = span->type->phase == PHASE_PAUSE;
-    const bool counts =
-        span->whole && span->begin_ns >= (is_pause ? trace->pauses_from_ns : trace->phases_from_ns);
+    const bool counts = span_counts(span, timeline->trace);
     if (is_pause && !span->pause_depth) {
         pause_details_end(&timeline->pauses, span, counts);
     } else if (counts && span->tag == PHASE_NO_NODE) {
