@@ -1,6 +1,6 @@
 """Follows the manual with the installed product: its examples, options, links and paths.
 
-A block of `c` is compiled and run, and one of `cmake` is built. A block of `sh` must succeed. One of
+A block of `c` or `cmake` is built and run, and one of `sh` must succeed. A block of
 `console` must also print what it shows, where a line of `...` stands for any lines.
 """
 
