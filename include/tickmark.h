@@ -15,10 +15,12 @@
    1 (the default) keeps all but the critical sites, and 2 keeps all.
 
    Every macro and function is safe from any thread, in a signal handler and while other threads
-   are stopped, and keeps errno, unless its comment says otherwise. Names that end in an underscore
-   are not for use by programs. */
+   are stopped, and keeps errno, unless its comment says otherwise. Names that end in an underscore,
+   and the files in detail/, are not for use by programs. */
 #ifndef TICKMARK_H
 #define TICKMARK_H
+
+#define TMK_VERSION 100 /* major * 10000 + minor * 100 + patch */
 
 #include <tickmark/blocks.h>
 #include <tickmark/calls.h>

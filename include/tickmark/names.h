@@ -45,7 +45,7 @@ TMK_END_C_
 #define tmk_label(address, text) TMK_NEVER_(tmk_label(address, text))
 #define tmk_thread_name(text) TMK_NEVER_(tmk_thread_name(text))
 #define tmk_warning(sentence) TMK_NEVER_(tmk_warning(sentence))
-#define tmk_warning_about_(subject, sentence) TMK_NEVER_(tmk_warning_about(subject, sentence))
+#define tmk_warning_about_(subject, sentence) TMK_NEVER_(tmk_warning_about_(subject, sentence))
 #define tmk_mark(text) TMK_NEVER_(tmk_mark(text))
 #endif
 

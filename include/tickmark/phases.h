@@ -19,10 +19,6 @@
    beside it, its own TMK_END, or the end of the phase around it. */
 #define TMK_NEXT(name) TMK_PHASE_STEP_(tmk_site_##name, TMK_VARIANT_NEXT_)
 
-#define TMK_PHASE_CLASS_0 "phase"
-#define TMK_PHASE_CLASS_1 "pause"
-#define TMK_PHASE_CLASS_2 "concurrent"
-
 #define TMK_DECLARE_PHASE_(site, class, name, description)                                         \
     TMK_SITE_(site, class "." name, class "\t" name "\tphase\n" description)                       \
     enum { site##_is_phase_ };

@@ -18,6 +18,11 @@ struct __attribute__((aligned(16))) tmk_site_ {
 #define TMK_VARIANT_END_ 0x20000u
 #define TMK_VARIANT_NEXT_ 0x30000u
 
+/* By the flag of a phase. */
+#define TMK_PHASE_CLASS_0 "phase"
+#define TMK_PHASE_CLASS_1 "pause"
+#define TMK_PHASE_CLASS_2 "concurrent"
+
 struct tmk_stream_;
 
 struct tmk_thread_ {
