@@ -31,17 +31,31 @@ uint8_t *tmk_pack_slice_portably(uint8_t *out, const uint64_t *words, const uint
     return out;
 }
 
-/* Fills the order and offsets. The buffer is the host's memory, so a record that a stray store has
-   spoilt ends it. */
-static struct packed_header find_columns(struct packer *packer, const uint64_t *words, size_t count,
-                                         struct column_header *columns) {
-    const bool guessing = packer->one_type_prevails;
+/* Another processor wrote the buffer, so its words are far away. */
+static void fetch_ahead(const uint64_t *record) { __builtin_prefetch((const char *)record + 2048); }
+
+static inline bool repeats_four_times(const uint64_t *record, uint64_t header) {
+    const size_t length = header_words(header);
+    fetch_ahead(record);
+    fetch_ahead(record + 2 * length);
+    return record[length] == header && record[2 * length] == header &&
+           record[3 * length] == header && record[4 * length] == header;
+}
+
+static void store_four(uint16_t *out, uint64_t first, uint64_t step) {
+    const uint64_t four = first * 0x0001000100010001 + step * 0x0003000200010000;
+    memcpy(out, &four, sizeof four);
+}
+
+/* Fills the order, offsets and ranks. The buffer is the host's memory, so a record that a stray
+   store has spoilt ends it. `guessing` is a constant, so that each loop is a tight one. */
+static inline __attribute__((always_inline)) struct packed_header
+find_columns(struct packer *packer, const uint64_t *words, size_t count,
+             struct column_header *columns, bool guessing) {
     size_t offset = 0;
     size_t records = 0;
     uint32_t column_count = 0;
     while (offset < count) {
-        /* Another processor wrote the buffer, and each load here waits for the one before. */
-        __builtin_prefetch((const char *)(words + offset) + 1024);
         const uint64_t header = words[offset];
         const size_t length = header_words(header);
         if (length - 1 >= count - offset) {
@@ -63,14 +77,23 @@ static struct packed_header find_columns(struct packer *packer, const uint64_t *
         }
         const uint16_t column = *known - 1;
         /* Guessing that the header repeats frees the next load from waiting for this one. */
-        const size_t run_start = records;
-        do {
-            packer->order[records] = column;
-            packer->offsets[records++] = (uint16_t)offset;
-            offset += length;
-        } while (guessing && offset + length <= count && words[offset] == header &&
-                 !header_tail_bytes(header));
-        columns[column].records += (uint32_t)(records - run_start);
+        uint32_t rank = columns[column].records;
+        /* Guessing that the header repeats frees the next loads from waiting for this one. */
+        while (guessing && !header_tail_bytes(header) && offset + 5 * length <= count &&
+               repeats_four_times(words + offset, header)) {
+            store_four(packer->order + records, column, 0);
+            store_four(packer->ranks + records, rank, 1);
+            store_four(packer->offsets + records, offset, length);
+            records += 4;
+            rank += 4;
+            offset += 4 * length;
+        }
+        fetch_ahead(words + offset);
+        packer->order[records] = column;
+        packer->ranks[records] = (uint16_t)rank;
+        packer->offsets[records++] = (uint16_t)offset;
+        columns[column].records = rank + 1;
+        offset += length;
     }
     struct packed_header packed = {(uint32_t)offset, (uint32_t)records, column_count, 0};
     while (column_count > 1u << packed.order_bits) {
@@ -86,11 +109,11 @@ static const uint16_t *sort_by_column(struct packer *packer, const struct packed
     }
     size_t start = 0;
     for (size_t column = 0; column < packed->columns; column++) {
-        packer->column_ends[column] = (uint16_t)start;
+        packer->column_starts[column] = (uint16_t)start;
         start += columns[column].records;
     }
     for (size_t record = 0; record < packed->records; record++) {
-        const size_t place = packer->column_ends[packer->order[record]]++;
+        const size_t place = packer->column_starts[packer->order[record]] + packer->ranks[record];
         packer->offsets_by_column[place] = packer->offsets[record];
     }
     return packer->offsets_by_column;
@@ -135,7 +158,8 @@ size_t tmk_pack(struct packer *packer, slice_packer *pack_slice, const uint64_t 
                 size_t count, uint8_t *out) {
     struct packed_header *packed = (struct packed_header *)out;
     struct column_header *columns = (struct column_header *)(packed + 1);
-    *packed = find_columns(packer, words, count, columns);
+    *packed = packer->one_type_prevails ? find_columns(packer, words, count, columns, true)
+                                        : find_columns(packer, words, count, columns, false);
     const uint16_t *offsets = sort_by_column(packer, packed, columns);
     uint8_t *next = pack_order(packer, packed, (uint8_t *)(columns + packed->columns));
     packer->one_type_prevails = false;

@@ -24,8 +24,9 @@ struct packer {
     uint16_t column_by_type[RECORD_NUMBER_LIMIT * 4]; /* counted from 1 */
     uint16_t order[PIECE_WORD_LIMIT + 64];
     uint16_t offsets[PIECE_WORD_LIMIT];
+    uint16_t ranks[PIECE_WORD_LIMIT]; /* of each record in its column */
     uint16_t offsets_by_column[PIECE_WORD_LIMIT];
-    uint16_t column_ends[PIECE_WORD_LIMIT];
+    uint16_t column_starts[PIECE_WORD_LIMIT];
     bool one_type_prevails; /* in the piece before; it changes the speed, and not the bytes */
 };
 
