@@ -16,13 +16,14 @@ static long double number_of(union value value, enum field_type type) {
 }
 
 static void end_run(struct counter_row *row) {
-    if (row->run.type) {
-        row->sum += (long double)row->run.sum;
+    if (row->run.count) {
+        row->sum += (long double)row->run.carries * 0x1p64L + (long double)row->run.sum;
         row->min = MIN(row->min, (long double)row->run.min);
         row->max = MAX(row->max, (long double)row->run.max);
         row->last = (long double)row->run.last;
-        row->run.type = NULL;
     }
+    row->run = (struct sample_totals){0};
+    row->run_type = NULL;
 }
 
 /* Takes in samples from `min` to `max`, which are not yet counted. */
@@ -51,8 +52,7 @@ void counters_start_run(struct counter_row *row, const struct record *record) {
     row->sum += value;
     row->last = value;
     if (unit != FIELD_REAL && unit != FIELD_SIGNED) {
-        const uint64_t number = record->values[0].number;
-        row->run = (struct sample_run){record->type, 0, number, number, number};
+        row->run_type = record->type;
     }
 }
 
@@ -77,9 +77,24 @@ static int compare_rows(const void *left_pointer, const void *right_pointer) {
     return strcmp(left->name, right->name);
 }
 
+static void add_totalled(struct name_table *counters, const struct record_type *type) {
+    struct counter_row *row = name_table_row(counters, type);
+    const struct sample_totals *totals = &type->totalled;
+    widen(row, type->fields[0].type, (long double)totals->min, (long double)totals->max);
+    row->samples += totals->count;
+    row->run = *totals;
+    end_run(row);
+}
+
 void counters_finish(struct name_table *counters, const struct trace *trace) {
     for (uint32_t index = 0; index < counters->rows->len; index++) {
         end_run(counters->rows->pdata[index]);
+    }
+    for (uint32_t index = 0; index < trace->types->len; index++) {
+        const struct record_type *type = trace->types->pdata[index];
+        if (type->totalled.count) {
+            add_totalled(counters, type);
+        }
     }
     for (uint32_t index = 0; index < trace->counters->len; index++) {
         const struct counter *counter = &g_array_index(trace->counters, struct counter, index);

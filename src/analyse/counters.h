@@ -4,15 +4,6 @@
 #include "analyse/name_table.h"
 #include "model/trace.h"
 
-/* Unsigned samples of one type in a row, which integers add up far sooner than long doubles do. */
-struct sample_run {
-    const struct record_type *type; /* or NULL */
-    uint64_t sum;
-    uint64_t min;
-    uint64_t max;
-    uint64_t last;
-};
-
 /* On x86-64 and AArch64 a long double holds any 64-bit integer, signed or not, and any double. */
 struct counter_row {
     const char *name;
@@ -24,30 +15,27 @@ struct counter_row {
     long double min;
     long double max;
     long double last;
-    struct sample_run run; /* not yet in the four figures above */
+
+    /* Unsigned samples of one type in a row, which integers add up far sooner than long doubles do.
+       They are not yet in the four figures above. */
+    const struct record_type *run_type; /* or NULL */
+    struct sample_totals run;
 };
 
 void counters_start_run(struct counter_row *row, const struct record *record);
 
 static inline void counter_row_add_sample(struct counter_row *row, const struct record *record) {
-    struct sample_run *run = &row->run;
-    const uint64_t value = record->values[0].number;
-    if (G_UNLIKELY(run->type != record->type || run->sum + value < value)) {
+    if (G_UNLIKELY(row->run_type != record->type)) {
         counters_start_run(row, record);
         return;
     }
     row->samples++;
-    run->sum += value;
-    run->last = value;
-    if (G_UNLIKELY(value < run->min || value > run->max)) {
-        run->min = MIN(run->min, value);
-        run->max = MAX(run->max, value);
-    }
+    sample_totals_add(&row->run, record->values[0].number);
 }
 
 /* Holds before the finish too. */
 static inline long double counters_last_sample(const struct counter_row *row) {
-    return row->run.type ? (long double)row->run.last : row->last;
+    return row->run.count ? (long double)row->run.last : row->last;
 }
 
 /* A counter that was switched off was not counting, so its zero says nothing. */

@@ -15,6 +15,7 @@ static struct summary *read_summary(const char *path, struct read_options option
                                     GError **error) {
     struct progress progress = progress_start();
     options.only_count_events = true;
+    options.only_total_gauges = !wishes->watch;
     options.on_progress = progress_update;
     options.context = &progress;
     struct trace *trace = trace_open(path, &options, error);

@@ -32,6 +32,28 @@ enum phase_style {
     PHASE_STOPPING,   /* a plain phase that is the time taken to stop the threads */
 };
 
+/* Unsigned samples, added up. All zero is none. */
+struct sample_totals {
+    uint64_t count;
+    uint64_t sum;
+    uint64_t carries; /* out of the sum */
+    uint64_t min;
+    uint64_t max;
+    uint64_t last;
+};
+
+static inline void sample_totals_add(struct sample_totals *totals, uint64_t value) {
+    if (G_UNLIKELY(value < totals->min || value > totals->max)) {
+        totals->min = totals->count ? MIN(totals->min, value) : value;
+        totals->max = MAX(totals->max, value);
+    }
+    if (G_UNLIKELY(__builtin_add_overflow(totals->sum, value, &totals->sum))) {
+        totals->carries++;
+    }
+    totals->count++;
+    totals->last = value;
+}
+
 /* Names and descriptions are bytes from the file: they need not be UTF-8, printable or unique. */
 struct record_type {
     uint32_t index; /* in `trace.types` */
@@ -45,8 +67,9 @@ struct record_type {
     bool keeps_thread; /* a concurrent phase that always ends on the thread where it began */
     struct field *fields;
     uint32_t field_count;
-    bool switched_off;    /* its kind was off for some or all of the run */
-    uint64_t event_count; /* its ROLE_EVENT records so far, including those only counted */
+    bool switched_off;             /* its kind was off for some or all of the run */
+    uint64_t event_count;          /* its ROLE_EVENT records so far, including those only counted */
+    struct sample_totals totalled; /* of a gauge whose samples were not given as records */
 };
 
 void record_type_add_field(struct record_type *type, const char *name, enum field_type field_type);

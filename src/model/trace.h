@@ -59,7 +59,8 @@ struct trace_part {
     uint64_t max_pause_ns;
     double collector_share; /* or NAN */
     uint64_t peak_bytes;
-    GPtrArray *warnings; /* of char * */
+    uint64_t max_live_bytes; /* after a collection */
+    GPtrArray *warnings;     /* of char * */
 };
 
 struct trace;

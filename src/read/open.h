@@ -5,6 +5,8 @@
 
 struct read_options {
     bool only_count_events; /* leave ROLE_EVENT records out of the batches, which is far quicker */
+    /* A reader may put the samples of an unsigned gauge in its `totalled` at the end, instead. */
+    bool only_total_gauges;
     bool only_records;      /* a follower need keep no counters or profile current */
     uint64_t tick_rate;     /* ticks a second, for a file that does not record it; or 0 */
     const char *executable; /* names the functions of a trace that has only addresses; or NULL */

@@ -42,11 +42,12 @@ struct eventlog {
     uint64_t unknown;
     uint64_t disordered;
     uint64_t buckets[OCAML_BUCKET_COUNT];
+    struct sample_totals totals[EVENTLOG_COUNTER_COUNT];
     struct nesting nesting;
 
     struct record_type *kinds[KIND_COUNT];
     struct phase_types phases[EVENTLOG_PHASE_COUNT];
-    const struct record_type *counters[EVENTLOG_COUNTER_COUNT];
+    struct record_type *counters[EVENTLOG_COUNTER_COUNT];
     const struct record_type *recording;
     const struct record_type *collection;
 
@@ -163,8 +164,13 @@ __attribute__((always_inline)) static inline void read_usual(struct eventlog *lo
             if (G_UNLIKELY(counter >= EVENTLOG_COUNTER_COUNT)) {
                 break;
             }
-            *out++ = (struct record){next_ns, log->counters[counter], values, 0, ROLE_GAUGE};
-            values++->number = load64(record + PAYLOAD_AT, swapped);
+            const uint64_t value = load64(record + PAYLOAD_AT, swapped);
+            if (log->options.only_total_gauges) {
+                sample_totals_add(&log->totals[counter], value);
+            } else {
+                *out++ = (struct record){next_ns, log->counters[counter], values, 0, ROLE_GAUGE};
+                values++->number = value;
+            }
             if (counter == EVENTLOG_MINOR_PROMOTED) {
                 *out++ = (struct record){next_ns, log->collection, ocaml_minor_collection, 0,
                                          ROLE_COLLECTION};
@@ -296,6 +302,9 @@ static void finish(struct eventlog *log) {
     ocaml_set_buckets(trace, log->buckets, eventlog_buckets);
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         log->kinds[kind]->event_count = log->counts[kind];
+    }
+    for (size_t counter = 0; counter < EVENTLOG_COUNTER_COUNT; counter++) {
+        log->counters[counter]->totalled = log->totals[counter];
     }
     if (log->stopped) {
         trace_warn(trace, "Reading stopped at byte %" PRIu64 " of %" PRIu64 ": %s.",
