@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness.bench import BUILT, PROGRAMS, TICKMARK, Bench, peak_memory
+from harness.bench import BUILT, PROGRAMS, TICKMARK, Bench
+from harness.growth import Peak, growth_row, memory_row, peak_of_report
 from harness.pairs import Ratio, interleave
 from harness.process import run
-from harness.table import Row, at_least, ratio_row, under, value_row
+from harness.table import Row, at_least, ratio_row
 from recorders import babeltrace, tickmark
 
 ROUNDS = 5
@@ -49,17 +50,17 @@ def report_speed(bench: Bench, trace: Path) -> Row:
     return ratio_row("babeltrace2's counter / `report`", DATA, Ratio(*times), at_least(30))
 
 
-def report_memory(bench: Bench, trace: Path) -> Row:
-    peak, report = peak_memory(bench, TICKMARK, "report", trace, "--json")
-    figure = f"memory of `report`, {trace.stat().st_size / 1e6:.0f} MB"
-    detail = f"{tickmark.whole_count(report, 'events'):,} events"
-    return value_row(figure, DATA, peak / 2**20, " MiB", under(64), detail)
+def report_memory(peak: Peak) -> Row:
+    return memory_row(DATA, peak, f"{tickmark.whole_count(peak.report, 'events'):,} events")
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     writer = compile_writer()
     with recorded(bench, writer, bench.events(SIZE)) as trace:
         yield report_speed(bench, trace)
-        yield report_memory(bench, trace)
+        small = peak_of_report(bench, trace)
+    yield report_memory(small)
     with recorded(bench, writer, bench.events(10 * SIZE)) as trace:
-        yield report_memory(bench, trace)
+        large = peak_of_report(bench, trace)
+    yield report_memory(large)
+    yield growth_row(DATA, small, large)
