@@ -82,7 +82,7 @@ class Trial:
         counts = Counter()
         for name, count in map(str.split, self.run_host("").stdout.splitlines()):
             counts[name] = max(counts[name], int(count))
-        del counts["pid"], counts["error"]
+        del counts["pid"], counts["error"], counts["death"]
         return [
             f"{name} {first} {last}"
             for name, count in sorted(counts.items())

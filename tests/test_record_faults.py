@@ -3,12 +3,13 @@
 
 import random
 import re
+import signal
 import subprocess
 
 import pytest
 from conftest import LIBRARIES
-from faults import FOR_EVER, MODES, WRAPPED, Trial
-from scenarios import unemulated
+from faults import FOR_EVER, MODES, WRAPPED, WRAPPING, Trial
+from scenarios import run, unemulated
 
 CANNOT_FAIL = {"clock_gettime", "geteuid", "getpid", "getppid", "sched_yield"}
 
@@ -32,6 +33,13 @@ def test_each_refusal_of_memory_is_owned_up_to(build, tickmark, tmp_path):
 )
 def test_a_child_never_counts_into_its_parents_trace(build, tickmark, tmp_path, fault, outcomes):
     assert Trial(build, tickmark, tmp_path, "no_writer").outcomes(fault) == outcomes
+
+
+@pytest.mark.parametrize("write", range(2, 8))
+def test_a_kill_between_writes_leaves_the_counters_readable(build, tickmark, trace, write):
+    program, fault = build("faults", *WRAPPING, link="static"), f"death {write} {write}"
+    run(program, "everything", status=-signal.SIGKILL, FAULT=fault, TICKMARK_OUTPUT=trace)
+    assert not [each for each in tickmark.report(trace)["warnings"] if "Counters" in each]
 
 
 @unemulated("nm is for this machine")

@@ -111,7 +111,9 @@ bool tmk_output_make_live(void *pages, size_t size, const void *prefix, size_t p
     } while (!__atomic_compare_exchange_n(&output.end, &end, offset + size, false, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
     const int descriptor = checked_descriptor();
-    return !noted(tmk_descriptor_write(descriptor, prefix, prefix_size, offset - prefix_size)) &&
+    /* The file gets its length first, so that a kill leaves no chunk of counters cut short. */
+    return !(prefix_size && noted(tmk_descriptor_write(descriptor, "", 1, offset + size - 1))) &&
+           !noted(tmk_descriptor_write(descriptor, prefix, prefix_size, offset - prefix_size)) &&
            !noted(tmk_descriptor_write(descriptor, pages, size, offset)) &&
            map_extent(pages, size, descriptor, offset);
 }

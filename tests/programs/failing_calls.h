@@ -1,12 +1,13 @@
 /* Stands between the static library and the system, through the linker's --wrap.
    FAULT="NAME FIRST LAST" fails those calls of that name, counted from 1. The name "all" counts
-   every call. */
+   every call, and "death" kills the process before a write to a file. */
 #pragma once
 
 #include "scenario.h"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -67,10 +68,17 @@ static void tell_calls(void) {
 #endif
 #define WRAP(name, ...) WRAP_AS(name, __VA_ARGS__)
 
+static bool dies_or_fails(const char *name, int error) {
+    if (is_chosen("death")) {
+        raise(SIGKILL);
+    }
+    return fails(name, error);
+}
+
 /* A write that fails leaves half of its bytes behind. */
 WRAP_LARGE(pwrite, ssize_t, (int file, const void *bytes, size_t size, int64_t offset),
-           fails("pwrite", ENOSPC) ? (real(file, bytes, size / 2, offset), -1)
-                                   : real(file, bytes, size, offset))
+           dies_or_fails("pwrite", ENOSPC) ? (real(file, bytes, size / 2, offset), -1)
+                                           : real(file, bytes, size, offset))
 WRAP(write, ssize_t, (int file, const void *bytes, size_t size),
      file != STDERR_FILENO && fails("write", EIO) ? (real(file, bytes, size / 2), -1)
                                                   : real(file, bytes, size))
