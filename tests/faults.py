@@ -66,6 +66,8 @@ class Trial:
         self.trace.write_text("an older file")
         command, options = [self.program, "everything"], {"cwd": self.trace.parent}
         settings = {"FAULT": fault, "TICKMARK_OUTPUT": self.trace.name}
+        # A writer that has left early is joined at the stop, but TSan blames a forked child for it.
+        settings["TSAN_OPTIONS"] = "report_thread_leaks=0"
         if self.mode != "pipe":
             return run(*command, options=options, **settings, **SETTINGS[self.mode])
         reading, writing = os.pipe()
