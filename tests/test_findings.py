@@ -123,6 +123,17 @@ def test_a_leak_of_malloc(malloc, options):
 
 
 @slow
+@pytest.mark.parametrize(
+    "scenario, remark, size",
+    [("freeing_nothing", "the record", "28.6 MiB")],
+)
+def test_a_program_that_frees_nothing(malloc, scenario, remark, size):
+    evidence = only(malloc(scenario), "growing_heap")
+    assert first_culprit(evidence) == site("ailing_malloc.c", remark)
+    assert f"{size} had not been freed" in evidence
+
+
+@slow
 @pytest.mark.parametrize("scenario", ["filling_a_cache", "building", "tidying_up"])
 def test_growth_that_is_no_leak(malloc, scenario):
     report = malloc(scenario)
@@ -147,7 +158,7 @@ def test_lists_that_outlive_the_nursery(record, tickmark):
     assert tickmark.report(record(LAZY, lists, 100))["findings"] == []
     one_list = tickmark.report(record(LAZY, lists, 2_000_001))
     assert one_list["promoted_bytes"] > 0.9 * one_list["allocated_bytes"]
-    assert one_list["findings"] == []
+    assert "high_survival" not in findings(one_list)
 
 
 @pytest.mark.skipif(not shutil.which("ocamlopt"), reason="OCaml is not installed")

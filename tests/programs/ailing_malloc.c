@@ -30,7 +30,25 @@ SCENARIO(leaking) { serve(LENGTH(kept), 4); }
 
 SCENARIO(filling_a_cache) { serve(LENGTH(kept) / 3, 4); }
 
-SCENARIO(building) { serve(LENGTH(kept), 0); }
+SCENARIO(freeing_nothing) { serve(LENGTH(kept), 0); }
+
+SCENARIO(trickling) {
+    for (size_t request = 0; request < 600; request++) {
+        kept[request] = malloc(100); /* the drop */
+        usleep(1000);
+    }
+}
+
+/* The sleep stands for the use of what was built, and is in proportion however busy the machine. */
+SCENARIO(building) {
+    struct timespec start;
+    struct timespec end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    serve(LENGTH(kept), 0);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    usleep(
+        (useconds_t)((end.tv_sec - start.tv_sec) * 1000000 + (end.tv_nsec - start.tv_nsec) / 1000));
+}
 
 SCENARIO(tidying_up) {
     serve(LENGTH(kept), 4);
@@ -45,4 +63,5 @@ SCENARIO(churning) {
     }
 }
 
-MAIN(NAMED(leaking), NAMED(filling_a_cache), NAMED(building), NAMED(tidying_up), NAMED(churning))
+MAIN(NAMED(leaking), NAMED(filling_a_cache), NAMED(freeing_nothing), NAMED(trickling),
+     NAMED(building), NAMED(tidying_up), NAMED(churning))

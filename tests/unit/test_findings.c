@@ -91,8 +91,8 @@ static struct run growing(uint64_t period_ms, uint64_t count, uint64_t allocated
     return run;
 }
 
-TEST(a_result_may_be_built_for_a_minute) {
-    check(growing(500, 101, 1), "", "");
+TEST(steady_growth_is_found_whatever_share_is_kept) {
+    check(growing(500, 101, 1), "growing_heap ", "It kept 100.0% of the 101 MiB allocated");
     check(growing(1000, 101, 1), "growing_heap ", "to 101 MiB at 101.000000 s, and 101 full");
     check(growing(500, 101, 10), "growing_heap ", "from 25.0 MiB at 12.500000 s");
 }
@@ -205,7 +205,7 @@ TEST(several_traces_give_the_worst) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_result_may_be_built_for_a_minute),
+        cmocka_unit_test(steady_growth_is_found_whatever_share_is_kept),
         cmocka_unit_test(a_brief_run_is_no_problem),
         cmocka_unit_test(growth_must_last),
         cmocka_unit_test(a_collection_at_exit_hides_nothing),

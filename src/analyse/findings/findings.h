@@ -53,6 +53,8 @@ struct growth_figures {
     bool of_snapshots;                    /* or else of full collections */
     bool of_size;                         /* the heap's, since the live bytes are unknown */
     uint64_t since_snapshot, at_snapshot; /* between which the culprits grew, or 0 */
+    uint64_t unfreed_bytes;               /* at the end, if there is no collector; or 0 */
+    uint64_t allocated_bytes;             /* if much of it is still alive; or 0 */
 };
 
 struct stopping_figures {

@@ -5,6 +5,7 @@
 enum { LEAST_SAMPLES = 4, SNAPSHOTS_FOR_MIDWAY = 8, MANY_SAMPLES = 16, PARTS = 4 };
 
 #define SHORTEST_RUN_NS (50 * MILLISECOND)
+#define SHORTEST_TRICKLE_NS (500 * MILLISECOND)
 #define LONG_RUN_NS (60000 * MILLISECOND)
 
 struct history {
@@ -14,6 +15,7 @@ struct history {
     uint64_t largest_bytes;
     uint64_t allocated_bytes; /* or FIGURE_UNKNOWN */
     bool rough;               /* estimates, or sizes of the heap */
+    bool of_blocks;           /* every block is followed, so no sample holds garbage */
 };
 
 static struct live_sample *sample_at(const GArray *samples, guint index) {
@@ -31,12 +33,12 @@ static struct history history_of_collections(const struct summary *summary) {
     const struct collections *collections = &summary->collections;
     const struct collection_costs *costs = &collections->costs;
     bool is_live = false;
-    struct history history = {samples_new(),
-                              costs->live_count,
-                              costs->latest,
-                              most_held(summary, &is_live),
-                              collections->allocated_bytes,
-                              costs->live_is_size};
+    struct history history = {.floor = samples_new(),
+                              .samples = costs->live_count,
+                              .latest = costs->latest,
+                              .largest_bytes = most_held(summary, &is_live),
+                              .allocated_bytes = collections->allocated_bytes,
+                              .rough = costs->live_is_size};
     g_array_append_vals(history.floor, costs->live, live_samples_kept(costs));
     /* A collection made at exit finds everything dead, whatever the program did. */
     const guint count = history.floor->len;
@@ -59,7 +61,8 @@ static struct history history_of_snapshots(const struct summary *summary) {
     const GArray *snapshots = summary->heap.snapshots;
     struct history history = {.floor = samples_new(),
                               .allocated_bytes = summary->allocated.bytes,
-                              .rough = summary->trace->profile.estimated};
+                              .rough = summary->trace->profile.estimated,
+                              .of_blocks = summary->trace->profile.follows_blocks};
     /* A long run that tidies up as it exits has grown all the same. */
     const bool is_long = summary->duration_ns >= LONG_RUN_NS;
     for (guint index = 0; index < snapshots->len; index++) {
@@ -104,7 +107,8 @@ static double floor_at(const GArray *floor, double fraction) {
 }
 
 /* The first quarter is left to the program's start. */
-static bool rises_steadily(const struct history *history, bool is_long) {
+static bool rises_steadily(const struct history *history, uint64_t span_ns) {
+    const bool is_long = span_ns >= LONG_RUN_NS;
     const bool rough = history->rough;
     /* No later sample lowers the last few, which may be bursts. */
     const double reach = history->samples >= MANY_SAMPLES ? 0.95 : 1;
@@ -116,12 +120,14 @@ static bool rises_steadily(const struct history *history, bool is_long) {
                                  floor_at(history->floor, reach * part / PARTS);
         least_part = MIN(least_part, part_rise);
     }
-    const bool is_large = rise >= 8.0 * MEBIBYTE && rise >= (is_long && !rough ? 0.1 : 0.4) * top &&
-                          least_part >= 0.15 * rise;
-    /* A smaller rise is believed if many exact samples lie close to a straight line. */
-    const bool is_even = rise >= MEBIBYTE && rise >= 0.2 * top && least_part >= 0.25 * rise &&
-                         history->samples >= MANY_SAMPLES && !rough;
-    return is_large || is_even;
+    const bool is_steady = least_part >= 0.15 * rise;
+    const bool is_large = rise >= 8.0 * MEBIBYTE && rise >= (is_long && !rough ? 0.1 : 0.4) * top;
+    /* A smaller rise needs many exact samples, which lie near a straight line or count blocks. */
+    const bool is_well_seen = history->samples >= MANY_SAMPLES && !rough;
+    const bool is_even = rise >= MEBIBYTE && rise >= 0.2 * top && least_part >= 0.25 * rise;
+    const bool is_trickle = history->of_blocks && span_ns >= SHORTEST_TRICKLE_NS &&
+                            rise >= MEBIBYTE / 32.0 && rise >= 0.4 * top;
+    return is_steady && (is_large || (is_well_seen && (is_even || is_trickle)));
 }
 
 /* After the last full collection, the young ones must show at least half the rate of growth. */
@@ -137,13 +143,11 @@ static bool lasts_to_the_end(const struct history *history, const struct summary
            ratio(latest->time_ns - first->time_ns, summary->duration_ns - first->time_ns) >= 0.5;
 }
 
-/* A run that is building its result keeps much of what it allocates, or else keeps replacing parts
-   of what it has. What has leaked lies untouched. */
-static bool may_be_building(const struct history *history, const struct summary *summary) {
+/* A run that is building its result may keep replacing parts of it. What has leaked lies
+   untouched. */
+static bool reworks_its_data(const struct history *history, const struct summary *summary) {
     const uint64_t tenured = young_survivors(&summary->collections.costs.by_sort[SORT_YOUNG]);
-    return history->allocated_bytes == FIGURE_UNKNOWN ||
-           ratio(history->largest_bytes, history->allocated_bytes) > 0.4 ||
-           tenured / 3 >= history->largest_bytes;
+    return tenured / 3 >= history->largest_bytes;
 }
 
 static bool keeps_growing(struct history *history, const struct summary *summary) {
@@ -153,11 +157,17 @@ static bool keeps_growing(struct history *history, const struct summary *summary
     }
     const uint64_t largest_step = lower_to_floor(floor);
     const uint64_t rise = sample_at(floor, floor->len - 1)->bytes - sample_at(floor, 0)->bytes;
-    const bool is_long = history->latest.time_ns - sample_at(floor, 0)->time_ns >= LONG_RUN_NS;
-    return summary->duration_ns >= SHORTEST_RUN_NS &&
-           (is_long || !may_be_building(history, summary)) &&
-           (is_long || ratio(largest_step, rise) <= 0.7) && rises_steadily(history, is_long) &&
-           lasts_to_the_end(history, summary);
+    const uint64_t span_ns = history->latest.time_ns - sample_at(floor, 0)->time_ns;
+    const bool is_building = span_ns < LONG_RUN_NS && (reworks_its_data(history, summary) ||
+                                                       ratio(largest_step, rise) > 0.7);
+    return summary->duration_ns >= SHORTEST_RUN_NS && !is_building &&
+           rises_steadily(history, span_ns) && lasts_to_the_end(history, summary);
+}
+
+/* A snapshot with much more than any collection left alive holds garbage, as one at exit may. */
+static bool holds_garbage(const struct snapshot *snapshot, const struct summary *summary) {
+    const uint64_t most_alive = summary->collections.max_live_bytes;
+    return most_alive != FIGURE_UNKNOWN && ratio(snapshot->live.bytes, most_alive) > 1.25;
 }
 
 /* Given enough snapshots, this leaves out what the program set up at its start. */
@@ -170,7 +180,8 @@ static void blame_growth(const struct summary *summary, struct finding *finding)
         return;
     }
     const bool ends_high = ratio(last.live.bytes, largest.live.bytes) >= 0.75;
-    const int64_t at = heap->kept[ends_high ? KEPT_LAST : KEPT_LARGEST].number;
+    const int64_t clean = holds_garbage(&last, summary) ? KEPT_NEXT_MIDWAY : KEPT_LAST;
+    const int64_t at = heap->kept[ends_high ? clean : KEPT_LARGEST].number;
     const int64_t midway = heap->kept[KEPT_MIDWAY].number;
     const int64_t since = at >= SNAPSHOTS_FOR_MIDWAY && midway && midway < at ? midway : 1;
     finding->growth.since_snapshot = (uint64_t)since;
@@ -205,6 +216,7 @@ bool find_growing_heap(const struct summary *summary, struct finding *finding) {
     if (!keeps_growing(&history, summary)) {
         return false;
     }
+    const bool ends_with_blocks = history.of_blocks && !summary->collections.count;
     const struct live_sample *first = start_of_growth(samples, floor);
     const struct live_sample *last = sample_at(samples, samples->len - 1);
     finding->growth = (struct growth_figures){.from_ns = first->time_ns,
@@ -214,6 +226,12 @@ bool find_growing_heap(const struct summary *summary, struct finding *finding) {
                                               .samples = history.samples,
                                               .of_snapshots = of_snapshots,
                                               .of_size = !of_snapshots && costs->live_is_size};
+    finding->growth.unfreed_bytes = ends_with_blocks ? summary->heap.at_end.bytes : 0;
+    if (history.allocated_bytes != FIGURE_UNKNOWN && !finding->growth.of_size &&
+        last->bytes <= history.allocated_bytes &&
+        ratio(last->bytes, history.allocated_bytes) > 0.4) {
+        finding->growth.allocated_bytes = history.allocated_bytes;
+    }
     finding->severity = (double)last->bytes - (double)first->bytes;
     blame_growth(summary, finding);
     return last->bytes > first->bytes;

@@ -122,13 +122,26 @@ static void word_growing_heap(struct wording *wording, const struct finding *fin
     if (growth->of_size) {
         say(wording, "That is its size, free room included: the trace has no live bytes.");
     }
+    if (growth->unfreed_bytes) {
+        say(wording, "%s had not been freed when the trace ended.",
+            units_bytes(growth->unfreed_bytes).text);
+    }
+    if (growth->allocated_bytes) {
+        say(wording,
+            "It kept %s of the %s allocated. So would a program that is building its result.",
+            share_of(growth->to_bytes, growth->allocated_bytes).text,
+            units_bytes(growth->allocated_bytes).text);
+    }
     g_autofree char *lead = g_strdup_printf("Growth from snapshot %" PRIu64 " to %" PRIu64,
                                             growth->since_snapshot, growth->at_snapshot);
     say_culprits(wording, finding, lead, units_bytes);
     g_autofree char *options = g_strdup_printf("--since %" PRIu64 " --at %" PRIu64,
                                                growth->since_snapshot, growth->at_snapshot);
-    advise(wording, "Unless the program needs all of these objects, find what keeps them.", finding,
-           options);
+    advise(wording,
+           growth->unfreed_bytes
+               ? "Unless the program needs all of these blocks, free them after their last use."
+               : "Unless the program needs all of these objects, find what keeps them.",
+           finding, options);
 }
 
 static void word_explicit_collections(struct wording *wording, const struct finding *finding) {
