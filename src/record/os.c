@@ -253,7 +253,7 @@ bool tmk_os_blank(void *address, size_t bytes) {
 int tmk_os_map_file(void *address, size_t bytes, int descriptor, uint64_t offset) {
     const int error = replace(address, bytes, MAP_SHARED, descriptor, offset);
     /* The failure may have left nothing mapped there, and then what the memory held is gone. */
-    if (error && madvise(address, bytes, MADV_NORMAL) != 0 && errno == ENOMEM) {
+    if (error && msync(address, bytes, MS_ASYNC) != 0) {
         note_refusal();
         tmk_os_blank(address, bytes);
     }

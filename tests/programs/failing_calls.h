@@ -111,6 +111,8 @@ WRAP(ppoll, int, (struct pollfd * files, nfds_t count, const void *span, const v
 WRAP_LARGE(mmap, void *, (void *at, size_t size, int access, int flags, int file, int64_t offset),
            fails("mmap", ENOMEM) ? MAP_FAILED : real(at, size, access, flags, file, offset))
 WRAP(munmap, int, (void *at, size_t size), fails("munmap", ENOMEM) ? -1 : real(at, size))
+WRAP(msync, int, (void *at, size_t size, int flags),
+     fails("msync", EIO) ? -1 : real(at, size, flags))
 WRAP(madvise, int, (void *at, size_t size, int advice),
      fails("madvise", EAGAIN) ? -1 : real(at, size, advice))
 WRAP(pthread_create, int,
