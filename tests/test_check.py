@@ -268,6 +268,18 @@ def test_several_traces_are_combined(runs, check):
     assert budget["result"] == "passed", "the worker would have recorded a pause"
 
 
+def test_peaks_add_up_whether_profiles_or_collections_give_them(runs, check):
+    collected = [runs.scripted(f"collect {size}") for size in (300, 400)]
+    mixed = [runs.scripted(f"walk {700 - size} collect {size}") for size in (300, 400)]
+    for traces, peak in (collected, 700), (mixed, 800):
+        budgets = check(*traces, f"--max-peak={peak - 1}", f"--max-peak={peak}")
+        assert results(budgets) == ["exceeded", "passed"]
+
+
+def test_a_tick_rate_that_is_not_needed_spoils_nothing(runs, check):
+    assert not_passed(check, runs.scripted(*WHOLE), "--tick-rate=1GHz") == set()
+
+
 def test_a_baseline(runs, check):
     old, new = (runs.scripted(f"keep f a.c 1 {size} ticks {size}") for size in (1000, 1100))
     assert results(check(new, "--baseline", old, "--tolerance=10%")) == ["passed"] * 3

@@ -64,8 +64,7 @@ struct trace *trace_open(const char *path, const struct read_options *options, G
         trace->input_flawed = true;
     }
     if (trace && options->tick_rate && !trace->takes_tick_rate) {
-        trace_warn_about(trace, SCOPE_NONE,
-                         "The tick rate is ignored: this file gives its own times.");
+        trace_note(trace, "The tick rate is ignored: this file gives its own times.");
     }
     return trace;
 }

@@ -192,7 +192,7 @@ static struct run_line *sort_lines(const struct row *row, GArray *starts) {
     for (guint key = 0; key < starts->len; key++) {
         total = g_array_index(starts, size_t, key) += total;
     }
-    struct run_line *sorted = g_new(struct run_line, total);
+    struct run_line *sorted = g_new0(struct run_line, total);
     for (guint run = count; run-- > 0;) {
         const GArray *lines = section_of(row, run)->lines;
         for (guint index = lines->len; index-- > 0;) {
@@ -226,7 +226,7 @@ static void add_site_row(struct row *row, const struct run_line *lines, size_t c
 static void add_site_rows(struct row *row) {
     const guint old_count = row->comparison->run_counts[SIDE_OLD];
     g_autoptr(GArray) starts = g_array_new(false, true, sizeof(size_t));
-    g_autofree struct run_line *lines = sort_lines(row, starts);
+    struct run_line *lines = sort_lines(row, starts);
     const size_t *start = (void *)starts->data;
     row->sites_total = 0;
     for (size_t index = 0; starts->len && index < start[starts->len - 1]; index++) {
@@ -240,6 +240,7 @@ static void add_site_rows(struct row *row) {
                          (GArray *[]){old, new});
         }
     }
+    g_free(lines);
 }
 
 static void find_interval(struct change *change, const struct evidence *evidence,

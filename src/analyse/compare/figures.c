@@ -1,6 +1,7 @@
 #include "analyse/compare/figures.h"
 
 #include "analyse/compare/doubts.h"
+#include "model/figure.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -115,6 +116,21 @@ static void add_live(struct gathering *gathering) {
     }
 }
 
+/* The most that each process had alive, by its profile or after a collection, added up. */
+static void add_joint_peak(struct gathering *gathering) {
+    const struct trace *trace = gathering->summary->trace;
+    uint64_t sum = FIGURE_UNKNOWN;
+    unsigned scope = SCOPE_NONE;
+    for (guint index = 0; index < trace->parts->len; index++) {
+        const struct trace_part *part = trace_part(trace, index);
+        const uint64_t most = figure_max(part->peak_bytes, part->max_live_bytes);
+        sum = figure_add(sum, most);
+        scope |= most == part->peak_bytes ? SCOPE_MEMORY : SCOPE_MEMORY | SCOPE_COLLECTIONS;
+    }
+    describe(gathering, UNIT_BYTES, SENSE_WORSE, scope);
+    add(gathering, "peak_bytes", "sum of peaks", sum)->error = trace->profile.peak_error_bytes;
+}
+
 static void add_totals(struct gathering *gathering) {
     const struct summary *summary = gathering->summary;
     const struct collections *collections = &summary->collections;
@@ -129,9 +145,7 @@ static void add_totals(struct gathering *gathering) {
     }
     describe(gathering, UNIT_BYTES, SENSE_WORSE, SCOPE_COLLECTIONS);
     add_known(gathering, "max_heap_bytes", "largest heap", collections->max_heap_bytes);
-    add_known(gathering, "max_live_bytes",
-              summary->trace->parts ? "most live in one process" : "most live after a GC",
-              collections->max_live_bytes);
+    add_known(gathering, "max_live_bytes", "most live after a GC", collections->max_live_bytes);
     add_known(gathering, "promoted_bytes", "promoted", collections->promoted_bytes);
     add_known(gathering, "copied_bytes", "copied", collections->copied_bytes);
     const bool by_site = heap->allocated.bytes != FIGURE_UNKNOWN;
@@ -146,6 +160,10 @@ static void add_totals(struct gathering *gathering) {
     describe(gathering, UNIT_BYTES, SENSE_WORSE, SCOPE_MEMORY);
     add_known(gathering, "survived_bytes", "survived", heap->survived_bytes);
     add_live(gathering);
+    if (summary->trace->parts && (collections->max_live_bytes != FIGURE_UNKNOWN ||
+                                  figures_find(gathering->figures, SECTION_TOTALS, "peak_bytes"))) {
+        add_joint_peak(gathering);
+    }
 }
 
 static void add_part(struct gathering *gathering, const char *name, const char *part,

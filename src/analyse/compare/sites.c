@@ -249,9 +249,9 @@ void sites_match(struct sites *sites, const GPtrArray *runs) {
     struct matching matching = {pattern, names, keys};
     guint count = 0;
     g_autofree void **lines = g_hash_table_get_keys_as_array(sites->lines, &count);
-    g_autofree const char **files = g_new0(const char *, count);
-    g_autofree bool *in_several_files = g_new0(bool, count);
-    g_autofree unsigned *depths = g_new0(unsigned, count);
+    const char **files = g_new0(const char *, count);
+    bool *in_several_files = g_new0(bool, count);
+    unsigned *depths = g_new0(unsigned, count);
     for (guint index = 0; index < count; index++) {
         struct site_line *line = lines[index];
         give_key(&matching, line, 0);
@@ -269,4 +269,7 @@ void sites_match(struct sites *sites, const GPtrArray *runs) {
             give_key(&matching, line, depths[line->key]);
         }
     }
+    g_free(files);
+    g_free(in_several_files);
+    g_free(depths);
 }
