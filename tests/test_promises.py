@@ -59,6 +59,12 @@ def test_no_name_has_left_the_headers():
     assert sorted(names - records.c_names()) == []
 
 
+def test_the_header_has_the_commands_version(tickmark):
+    major, minor, patch = map(int, tickmark.output("--version").split()[1].split("."))
+    header = (ROOT / "include" / "tickmark.h").read_text()
+    assert f"#define TMK_VERSION {major * 10000 + minor * 100 + patch} " in header
+
+
 def test_rare_words_are_still_in_the_source():
     """No golden trace brings these out, so only their spelling is held here."""
     source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))

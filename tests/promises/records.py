@@ -115,7 +115,7 @@ def c_names():
     headers = [*(ROOT / "include").glob("*.h"), *(ROOT / "include" / "tickmark").glob("*.h")]
     code = re.sub(r'(?s)/\*.*?\*/|".*?"', "", "".join(each.read_text() for each in headers))
     names = set(re.findall(r"\b(?:tmk|TMK|machine)_\w*[^\W_]\b", code))
-    names = {name for name in names if not re.match(r"tmk_site_|TMK_PHASE_CLASS_", name)}
+    names = {name for name in names if not name.startswith("tmk_site_")}
     for name, parameters in re.findall(r"#define (TMK_\w*[A-Z])\((.*?)\)", code):
         names.add(f"{name}/{len(re.findall(r'[^, ]+', parameters))}")
     return names
