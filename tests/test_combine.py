@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from compared_runs import Runs
 from conftest import environment
 from workers import pause_lengths, percentile, worker
 
@@ -235,3 +236,13 @@ def test_a_boehm_child_does_not_count_what_its_parent_allocated(native, tickmark
     report = combined(*family(trace))
     assert len(report["traces"]) == 4
     assert report["allocated_bytes"] == pytest.approx(4 << 20, rel=0.1)
+
+
+def test_promotion_by_site_is_left_out_unless_every_trace_gives_it(combined, build, tmp_path):
+    runs = Runs(build("compared"), tmp_path)
+    steps = "promote 10", "promote 20", "survive 40"
+    first, second, flat = (runs.scripted(step, "collect 100") for step in steps)
+    [site] = combined(first, second)["top_surviving_sites"]
+    assert site["promoted_bytes"] == 30
+    [site] = combined(first, flat)["top_surviving_sites"]
+    assert site["survived_bytes"] == 50 and "promoted_bytes" not in site

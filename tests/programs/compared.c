@@ -5,6 +5,7 @@
        walk BYTES                      a snapshot, with no side table
        collect BYTES                   a collection that leaves so much alive
        threads COUNT                   each keeps a byte, and makes no timed record
+       survive BYTES, promote BYTES    in the next collection
        pauses COUNT, ticks COUNT, depth VALUE, off KIND, warn SENTENCE
        suspend, unbalanced, misuse, kill */
 #include <tickmark.h>
@@ -81,6 +82,8 @@ static void take_step(const char *step, const char *value) {
             pthread_create(&thread, NULL, keep_a_byte, NULL);
             pthread_join(thread, NULL);
         }
+    } else if (strcmp(step, "survive") == 0 || strcmp(step, "promote") == 0) {
+        TMK_SURVIVED(0, number(value), *step == 'p');
     } else if (strcmp(step, "warn") == 0) {
         tmk_warning(value);
     } else {

@@ -21,6 +21,7 @@ struct combination {
     struct phases_left_out left_out;
     struct usage allocated;
     bool overflows_lists; /* where no one trace did */
+    bool lacks_promotion; /* some trace has survivors, but not how many were promoted */
 };
 
 struct combination *combination_new(void) {
@@ -185,6 +186,8 @@ void combination_add(struct combination *combination, const struct summary *summ
     add_totals(combination, summary);
     g_autofree uint32_t *sites = profile_sum_add(&combination->profiles, &summary->heap);
     add_survivors(&combination->summary->heap, &summary->heap, sites);
+    combination->lacks_promotion |= summary->heap.survived_bytes != FIGURE_UNKNOWN &&
+                                    summary->heap.promoted_bytes == FIGURE_UNKNOWN;
     if (part.times_pauses) {
         add_pauses(combination->summary, summary, part.first_thread, sites);
         add_utilisation(combination->summary, &summary->utilisation, trace->parts->len - 1);
@@ -266,6 +269,9 @@ struct summary *combination_finish(struct combination *combination) {
     summary->allocated = combination->allocated;
     summary->heap.end_ns = FIGURE_UNKNOWN;
     withhold_partial_figures(summary, &combination->coverage);
+    if (combination->lacks_promotion) {
+        summary->heap.promoted_bytes = FIGURE_UNKNOWN;
+    }
     write_warnings(combination);
 
     fact_sum_clear(&combination->facts);
