@@ -62,9 +62,10 @@ def test_resizing(terminal, top, obedient):
     obedient().do(*["collect 0"] * 50, "tick 1")
     top()
     rows = terminal.wait("50 in all").count("minor")
-    terminal.resize(30, 12)
+    terminal.resize(30, 18)
     small = terminal.wait(r"\Awatched", r"^Counters.*\n.*\nq quits\n\Z")
     assert 0 < small.count("minor") < rows
+    assert re.search(r"longest [\d.]+ .?s$", small, re.M) and "...\n" in small
     terminal.resize(4, 2)
     terminal.wait(r"\Awatc\nCol\n\Z")
     terminal.resize(1, 1)

@@ -29,7 +29,7 @@ static void draw(struct session *session) {
     }
     const bool hints = screen->height >= LEAST_HEIGHT_FOR_HINT;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    panel_fit(session->panel, screen->height - hints, lines);
+    panel_fit_screen(session->panel, screen->width, screen->height - hints, lines);
     while (hints && (int)lines->len < screen->height) {
         const char *hint = session->has_keys ? "q quits" : "Ctrl-C quits";
         g_ptr_array_add(lines, g_strdup((int)lines->len + 1 == screen->height ? hint : ""));

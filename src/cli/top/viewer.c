@@ -33,7 +33,7 @@ static void draw(struct view *view, bool afresh) {
     const int output_height = screen->height / OUTPUT_SHARE;
     const int panel_height = screen->height - (output_height ? output_height + 2 : 0);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    panel_fit(view->panel, panel_height, lines);
+    panel_fit_screen(view->panel, screen->width, panel_height, lines);
     if (output_height) {
         while ((int)lines->len < panel_height) {
             g_ptr_array_add(lines, g_strdup(""));

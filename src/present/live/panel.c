@@ -9,6 +9,12 @@
 /* A list is of no use without its empty line, its heading and one row. */
 enum { LEAST_LIST_LINES = 3 };
 
+/* Below this, wrapping would leave a word to a line. */
+enum { LEAST_WIDTH = 20 };
+
+#define CONTINUED "  "
+#define CUT_MARK "..."
+
 /* The first section is the headline, and the others are lists. */
 struct panel {
     GPtrArray *sections; /* of char **, which are lines */
@@ -87,4 +93,46 @@ void panel_fit(const struct panel *panel, int height, GPtrArray *lines) {
         }
     }
     g_free(shown);
+}
+
+/* Breaks after a comma if it can, which keeps a figure with its name and its unit. */
+static void add_wrapped(GStrvBuilder *lines, const char *line, int width) {
+    for (const char *margin = ""; *line; margin = CONTINUED) {
+        int used = 0;
+        const char *end = layout_fit(line, width - (int)strlen(margin), &used);
+        if (*end) {
+            const char *comma = g_strrstr_len(line, end - line + 1, ", ");
+            const char *space = g_strrstr_len(line, end - line + 1, " ");
+            end = comma ? comma + 1 : space ? space : end;
+        }
+        g_autofree char *part = g_strdup_printf("%s%.*s", margin, (int)(end - line), line);
+        g_strv_builder_add(lines, part);
+        line = end + strspn(end, " ");
+    }
+}
+
+static void add_cut(GStrvBuilder *lines, const char *line, int width) {
+    int used = 0;
+    const bool fits = !*layout_fit(line, width, &used);
+    const char *end = layout_fit(line, width - (fits ? 0 : (int)strlen(CUT_MARK)), &used);
+    g_autofree char *part =
+        g_strdup_printf("%.*s%s", (int)(end - line), line, fits ? "" : CUT_MARK);
+    g_strv_builder_add(lines, part);
+}
+
+void panel_fit_screen(const struct panel *panel, int width, int height, GPtrArray *lines) {
+    if (width < LEAST_WIDTH) {
+        panel_fit(panel, height, lines);
+        return;
+    }
+    struct panel *narrow = panel_new();
+    for (guint each = 0; each < panel->sections->len; each++) {
+        g_autoptr(GStrvBuilder) section = g_strv_builder_new();
+        for (char **line = panel->sections->pdata[each]; *line; line++) {
+            (each ? add_cut : add_wrapped)(section, *line, width);
+        }
+        g_ptr_array_add(narrow->sections, g_strv_builder_end(section));
+    }
+    panel_fit(narrow, height, lines);
+    panel_free(narrow);
 }

@@ -10,3 +10,6 @@ void panel_free(struct panel *panel);
 
 /* Adds a copy of at most `height` of its lines to `lines`. */
 void panel_fit(const struct panel *panel, int height, GPtrArray *lines);
+
+/* The same, but no figure loses its end unseen: the headline wraps, and a cut row is marked. */
+void panel_fit_screen(const struct panel *panel, int width, int height, GPtrArray *lines);
