@@ -174,3 +174,12 @@ def test_only_the_sections_with_data_are_shown(show, recorded):
         page = show(seeds / seed)
         assert has in page.texts("h2") and lacks not in page.texts("h2"), seed
         assert not re.search("NaN|undefined|Infinity", page.text("main")), seed
+
+
+def test_the_keyboard_keeps_its_place_when_a_control_goes_away(show, recorded):
+    page = show(recorded("plain"))
+    page.find("#bands tbody tr").send_keys(Keys.ENTER)
+    page.find(".trail button").send_keys(Keys.ENTER)
+    assert page.texts(".trail :focus") == ["All sites"]
+    page.find("[aria-label^=Hide]").send_keys(Keys.ENTER)
+    assert len(page.texts("select:focus")) == 1

@@ -24,8 +24,14 @@ import { bytes, count, moment, percent } from "#units.js";
  */
 function bandsOf({ items, depth }, figures) {
   /** @param {Item[]} some */
-  const valuesOf = (some) =>
-    figures.map((byLeaf) => some.reduce((sum, { leaf }) => sum + byLeaf[leaf], 0));
+  const valuesOf = (some) => {
+    const leaves = Uint32Array.from(some, ({ leaf }) => leaf);
+    return figures.map((byLeaf) => {
+      let sum = 0;
+      for (let at = 0; at < leaves.length; at++) sum += byLeaf[leaves[at]];
+      return sum;
+    });
+  };
   const groups = [...groupAt(items, depth)];
   groups.push([{ name: "(no caller)" }, items.filter(({ path }) => path.length <= depth)]);
   const all = groups
@@ -184,7 +190,9 @@ export function bandsCard(forest, moments) {
     const steps = levels.map(({ title }, at) =>
       button(shortened(title), () => show(levels.slice(0, at + 1)), { class: "plain" }),
     );
+    const focused = trail.contains(document.activeElement);
     fill(trail, ...steps);
+    if (focused) steps.at(-1)?.focus();
     showKey();
     if (plotted) plotted.plot.setData(plotted.plot.data);
   }

@@ -137,7 +137,7 @@ function describePause(pause) {
     ),
     facts([
       ["Began", moment(pause.begin)],
-      ["Thread", threads[pause.thread].name],
+      ["Thread", threads[pause.thread].name.replace(/^Thread (?=\d+$)/, "")],
       ["Collection", ifKnown(collection?.number, count)],
       ["Reason", collection?.reason],
       ["Generation", ifKnown(collection?.generation, count)],

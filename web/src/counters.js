@@ -61,7 +61,8 @@ function groupCards() {
         { title: "Share", value: (row) => row.share, format: percent, bar: true },
         OVER_TIME,
       ]),
-      rows.length < members.length && hint(`${count(members.length - rows.length)} more are 0.`),
+      rows.length < members.length &&
+        hint(`Left out: ${counted(members.length - rows.length, "counter")} at 0.`),
     );
   });
 }

@@ -15,11 +15,16 @@ function tiles() {
   const rate = ifKnown(report.allocated_bytes_per_second, (figure) => `${bytes(figure)}/s`);
   const live = ifKnown(report.max_live_bytes, bytes);
   const told = report.max_heap_bytes !== undefined || report.max_live_bytes === report.peak_bytes;
+  const moments = pauses?.count ? [] : (data.heap?.moments ?? []);
+  const atEnd = moments.length > 1 ? moments[moments.length - 1].live_bytes : undefined;
+  const overlap = pauses && pauses.total_ns > (report.duration_ns ?? Infinity);
   const all = [
     [
       "Collector share",
       ifKnown(report.collector_share, percent),
-      pauses && `${duration(pauses.total_ns)} in ${counted(pauses.count, "pause")}`,
+      pauses &&
+        `${duration(pauses.total_ns)} in ${counted(pauses.count, "pause")}` +
+          (overlap ? ", which overlap" : ""),
     ],
     ["Longest pause", ifKnown(pauses?.max_ns, duration), pauses?.longest?.[0].name],
     ["p99 pause", ifKnown(pauses?.p99_ns, duration), median],
@@ -28,9 +33,14 @@ function tiles() {
       ifKnown(report.collections, count),
       ifKnown(report.copied_bytes, (figure) => `${bytes(figure)} copied`),
     ],
-    ["Largest heap", ifKnown(report.max_heap_bytes, bytes), live && `at most ${live} live`],
+    [
+      "Largest heap",
+      ifKnown(report.max_heap_bytes, bytes),
+      live ? `at most ${live} live` : "after a collection",
+    ],
     ["Most live", told ? undefined : live, "after a collection"],
     ["Peak", ifKnown(report.peak_bytes, bytes), "live, in the heap profile"],
+    ["At the end", ifKnown(atEnd, bytes), "live, in the heap profile"],
     ["Allocated", ifKnown(report.allocated_bytes, bytes), rate ?? blocks],
   ];
   const shown = all.flatMap(([name, figure, note]) =>

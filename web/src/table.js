@@ -23,6 +23,7 @@ import { count } from "#units.js";
  */
 
 const MORE_ROWS = 200;
+const UNBROKEN_CHARACTERS = 28;
 
 /**
  * @template Row
@@ -52,7 +53,15 @@ export function table(given, candidates, { choose, shown = 10, fixed = false } =
       largest: column.bar ? maxOf(rows.map((row) => Number(column.value(row) ?? 0))) : 0,
     }));
   const body = element("tbody", {});
-  const more = button("", () => render((shown += MORE_ROWS)), { class: "more" });
+  const more = button("", showMore, { class: "more" });
+
+  function showMore() {
+    const first = body.rows.length;
+    render((shown += MORE_ROWS));
+    // The button may be gone, so the keyboard goes on from the first new row.
+    if (!choose) body.rows[first].tabIndex = -1;
+    body.rows[first].focus();
+  }
 
   /** @param {Row} row */
   function line(row) {
@@ -79,6 +88,11 @@ export function table(given, candidates, { choose, shown = 10, fixed = false } =
 
   const heads = columns.map((column) => {
     const head = element("th", { scope: "col", class: column.numeric ? "number" : "text" });
+    if (!column.numeric) {
+      // Text may break anywhere, so without this, bars and figures would squeeze it to nothing.
+      const longest = maxOf(rows.map((row) => String(column.value(row) ?? "").length));
+      head.style.minWidth = `min(${Math.min(longest, UNBROKEN_CHARACTERS) * 0.58 + 1}em, 35vw)`;
+    }
     const sort = () => {
       const down = head.ariaSort ? head.ariaSort === "ascending" : column.numeric;
       heads.forEach((each) => (each.ariaSort = null));

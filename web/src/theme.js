@@ -12,19 +12,27 @@ export const FILLS = [
   "#bbcc33",
   "#aaaa00",
 ];
-export const OTHER_FILL = "#bbbbbb";
+export const OTHER_FILL = "#80858f"; // dark, since the green and the pink can look light grey
 export const LABEL_INK = "#15181d";
 export const FONT = "12px system-ui, sans-serif";
 
 const root = document.documentElement;
 const system = matchMedia("(prefers-color-scheme: dark)");
 
+/**
+ * Asking the browser makes it lay out the page, so each is asked for once a theme.
+ * @type {Record<string, string>}
+ */
+let colours = {};
+
 /** @param {string} name */
-export const colour = (name) => getComputedStyle(root).getPropertyValue(`--${name}`);
+export const colour = (name) =>
+  (colours[name] ??= getComputedStyle(root).getPropertyValue(`--${name}`));
 
 /** @param {boolean} dark */
 function setTheme(dark) {
   root.dataset.theme = dark ? "dark" : "light";
+  colours = {};
   dispatchEvent(new Event("theme"));
 }
 

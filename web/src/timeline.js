@@ -78,6 +78,7 @@ function gaugeTracks() {
     const hide = () => {
       made[index].remove();
       refresh();
+      picker.focus();
     };
     const closer = button("×", hide, { class: "plain", "aria-label": `Hide ${name}` });
     shown.append((made[index] ??= valuesTrack(name, [gauges[index]], closer)));
