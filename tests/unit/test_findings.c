@@ -92,7 +92,7 @@ static struct run growing(uint64_t period_ms, uint64_t count, uint64_t allocated
 }
 
 TEST(steady_growth_is_found_whatever_share_is_kept) {
-    check(growing(500, 101, 1), "growing_heap ", "It kept 100.0% of the 101 MiB allocated");
+    check(growing(500, 101, 1), "growing_heap ", "It kept 100.0% of what it had allocated");
     check(growing(1000, 101, 1), "growing_heap ", "to 101 MiB at 101.000000 s, and 101 full");
     check(growing(500, 101, 10), "growing_heap ", "from 25.0 MiB at 12.500000 s");
 }

@@ -128,9 +128,8 @@ static void word_growing_heap(struct wording *wording, const struct finding *fin
     }
     if (growth->allocated_bytes) {
         say(wording,
-            "It kept %s of the %s allocated. So would a program that is building its result.",
-            share_of(growth->to_bytes, growth->allocated_bytes).text,
-            units_bytes(growth->allocated_bytes).text);
+            "It kept %s of what it had allocated. So would a program that builds a result.",
+            share_of(growth->to_bytes, growth->allocated_bytes).text);
     }
     g_autofree char *lead = g_strdup_printf("Growth from snapshot %" PRIu64 " to %" PRIu64,
                                             growth->since_snapshot, growth->at_snapshot);
