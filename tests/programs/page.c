@@ -54,8 +54,14 @@ static void collect_five(const char *name) {
         TMK_SNAPSHOT_ADD(first, number * 300);
         TMK_SNAPSHOT_ADD(second, 100);
         tmk_snapshot_end();
-        tmk_collection_record(&(struct tmk_collection){name, 0, 4096, number * 300 + 100,
-                                                       TMK_UNKNOWN, TMK_UNKNOWN, TMK_UNKNOWN});
+        tmk_collection_record(&(struct tmk_collection){
+            .reason = name,
+            .heap_bytes = 4096,
+            .live_bytes = number * 300 + 100,
+            .allocated_bytes = TMK_UNKNOWN,
+            .copied_bytes = TMK_UNKNOWN,
+            .promoted_bytes = TMK_UNKNOWN,
+        });
         if (number == 3) {
             TMK_END(major);
         } else {
