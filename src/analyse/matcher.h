@@ -57,6 +57,7 @@ static inline struct span *span_stack_innermost(const struct span_stack *stack) 
 
 /* Leaves the tag to the caller. */
 static inline struct span *span_stack_push(struct span_stack *stack, const struct record *record) {
+    const bool nested = stack->depth > 0;
     const struct span *parent = span_stack_innermost(stack);
     struct span *span = &stack->spans[stack->depth++];
     *span = (struct span){
@@ -64,7 +65,7 @@ static inline struct span *span_stack_push(struct span_stack *stack, const struc
         .parent = parent,
         .begin_ns = record->time_ns,
         .thread = record->thread,
-        .pause_depth = parent ? parent->pause_depth + (parent->type->phase == PHASE_PAUSE) : 0,
+        .pause_depth = nested ? parent->pause_depth + (parent->type->phase == PHASE_PAUSE) : 0,
         .milestone = record->role == ROLE_NEXT,
     };
     return span;

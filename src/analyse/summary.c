@@ -201,7 +201,7 @@ __attribute__((noinline)) static const struct record *add_usual(struct summary *
             break;
         }
         struct span *innermost = span_stack_innermost(stack);
-        if (record->role == ROLE_END && innermost && innermost->type == record->type) {
+        if (record->role == ROLE_END && stack->depth && innermost->type == record->type) {
             end_span(summary, span_stack_pop(stack, record++->time_ns));
             continue;
         }
@@ -209,7 +209,7 @@ __attribute__((noinline)) static const struct record *add_usual(struct summary *
             stack->depth == stack->capacity) {
             break;
         }
-        const struct record *next = innermost && begins_leaf(record, last)
+        const struct record *next = stack->depth && begins_leaf(record, last)
                                         ? add_leaves(summary, innermost, record, last)
                                         : record;
         if (next == record) {
