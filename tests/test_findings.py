@@ -125,7 +125,7 @@ def test_a_leak_of_malloc(malloc, options):
 @slow
 @pytest.mark.parametrize(
     "scenario, remark, size",
-    [("freeing_nothing", "the record", "28.6 MiB")],
+    [("freeing_nothing", "the record", "28.6 MiB"), ("trickling", "the drop", "58.6 KiB")],
 )
 def test_a_program_that_frees_nothing(malloc, scenario, remark, size):
     evidence = only(malloc(scenario), "growing_heap")

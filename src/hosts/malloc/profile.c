@@ -17,7 +17,8 @@
 #define IS_ONLY_THREAD false
 #endif
 
-/* A thread asks whether a snapshot is due after this many calls, or sooner if blocks are large. */
+/* A thread asks whether a snapshot is due after this many calls, or sooner if blocks are large.
+   It asks more often at first, so that a program that seldom allocates has a history too. */
 #define POLL_CALLS 1024
 #define POLL_BYTES_AS_CALL 1024
 
@@ -76,7 +77,9 @@ static void take_snapshot(bool last) {
 }
 
 __attribute__((cold)) static void poll_for_snapshot(void) {
-    profile_thread.until_poll = POLL_CALLS;
+    const int32_t longer = profile_thread.poll_calls + profile_thread.poll_calls / 32 + 1;
+    profile_thread.poll_calls = longer < POLL_CALLS ? longer : POLL_CALLS;
+    profile_thread.until_poll = profile_thread.poll_calls;
     polled = true;
     if (tmk_snapshot_is_due() && !atomic_exchange(&in_snapshot, true)) {
         take_snapshot(false);

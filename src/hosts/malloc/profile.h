@@ -11,6 +11,7 @@ enum whereabouts { IN_PROGRAM, IN_ALLOCATOR, IN_PROFILER };
 struct profile_thread {
     volatile enum whereabouts whereabouts;
     int32_t until_poll;
+    int32_t poll_calls; /* between the last poll and the next */
 };
 
 struct profile {
