@@ -126,7 +126,7 @@ def test_two_libraries_that_each_vendor_it_stay_apart(amalgamation, tickmark, re
         run("cc", "-shared", "-fPIC", f"-I{amalgamation}", *renaming, *inputs, "-o", library)
         assert " tmk_" not in run("nm", "-D", "--defined-only", library).stdout
     source = tmp_path / "host.c"
-    source.write_text("int libfirst(), libsecond(); int main() { return libfirst() | libsecond(); }")
+    source.write_text("int libfirst(), libsecond(); int main() {return libfirst() | libsecond();}")
     run("cc", source, *libraries, "-o", tmp_path / "host")
     trace = record(tmp_path / "host")
     traces = [trace, *later_traces(trace)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from groups.malloc import cost_with_lines
 from groups.run import compiled_lists
 from harness.bench import Bench
+from harness.profiles import cost_with_lines
 from harness.table import Row, at_most, ratio_row
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from groups.malloc import cost_with_lines, workload
+from groups.malloc import workload
 from harness.bench import Bench
+from harness.profiles import cost_with_lines
 from harness.table import Row, at_most, ratio_row
 
 

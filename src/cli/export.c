@@ -41,24 +41,23 @@ static char *make_usage(void) {
                                format->family == ONE_TRACE ? ' ' : '*', format->purpose);
     }
     g_string_append(
-        usage,
-        "\nOptions:\n"
-        "  --to FORMAT       one of the formats above\n"
-        "  -o, --output OUT  the file or folder to write\n"
-        "  --weight FIGURE   what a profile shows: alloc_space, alloc_objects,\n"
-        "                    peak_space, peak_objects, inuse_space, inuse_objects,\n"
-        "                    survived_space, calls or code_alloc_space\n"
-        "  --label NAME=VALUE\n"
-        "                    add a label to every metric; may be repeated\n"
-        "  --interval TIME   refresh the metrics of a running program, such as every 5s\n"
-        "  --executable PROGRAM\n"
-        "                    take function names from it, for a Spacetime profile\n"
-        "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
-        "Examples:\n"
-        "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
-        "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
-        "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n"
-        "  tickmark export gc.tmk --to prometheus -o gc.prom --interval 5s --label id=7\n");
+        usage, "\nOptions:\n"
+               "  --to FORMAT       one of the formats above\n"
+               "  -o, --output OUT  the file or folder to write\n"
+               "  --weight FIGURE   what a profile shows: alloc_space, alloc_objects,\n"
+               "                    peak_space, peak_objects, inuse_space, inuse_objects,\n"
+               "                    survived_space, calls or code_alloc_space\n"
+               "  --label NAME=VALUE\n"
+               "                    add a label to every metric; may be repeated\n"
+               "  --interval TIME   refresh the metrics of a running program, such as every 5s\n"
+               "  --executable PROGRAM\n"
+               "                    take function names from it, for a Spacetime profile\n"
+               "  --tick-rate RATE  ticks a second, such as 2.4GHz, for MPS telemetry\n\n"
+               "Examples:\n"
+               "  tickmark export gc.tmk --to perfetto -o gc.pftrace\n"
+               "  tickmark export worker-*.tmk --to pprof -o heap.pb.gz\n"
+               "  tickmark export heap.tmk --to folded --weight calls -o - | flamegraph.pl\n"
+               "  tickmark export gc.tmk --to prometheus -o gc.prom --interval 5s --label id=7\n");
     return g_string_free(usage, false);
 }
 

@@ -60,15 +60,20 @@ static void say(const char *text) { fprintf(stderr, "tickmark: %s\n", text); }
 
 /* The library refuses these too, but other runtimes write their own files. */
 static bool leads_through_planted_link(const char *directory) {
-    g_autofree char *parent = g_path_get_dirname(directory);
-    if (g_str_equal(parent, directory))
-        return false;
-    struct stat link;
-    struct stat holder;
-    return (lstat(directory, &link) == 0 && S_ISLNK(link.st_mode) && link.st_uid != 0 &&
-            link.st_uid != geteuid() && stat(parent, &holder) == 0 &&
-            link.st_uid != holder.st_uid) ||
-           leads_through_planted_link(parent);
+    g_autofree char *path = g_strdup(directory);
+    bool planted = false;
+    for (bool is_top = false; !is_top && !planted;) {
+        char *parent = g_path_get_dirname(path);
+        struct stat link;
+        struct stat holder;
+        planted = lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && link.st_uid != 0 &&
+                  link.st_uid != geteuid() && stat(parent, &holder) == 0 &&
+                  link.st_uid != holder.st_uid;
+        is_top = g_str_equal(parent, path);
+        g_free(path);
+        path = parent;
+    }
+    return planted;
 }
 
 /* A recorder that finds this out can only warn, when the program is already under way. */

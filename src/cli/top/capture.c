@@ -1,6 +1,7 @@
 #include "cli/top/capture.h"
 
 #include "base/error.h"
+#include "base/spool.h"
 #include "present/escape.h"
 
 #include <errno.h>
@@ -12,22 +13,14 @@
 
 enum { STEP_BYTES = 64 * 1024, TAIL_BYTES = 16 * 1024, SPOOL_LIMIT = 64 << 20 };
 
-static int open_spool(void) {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "tickmark-XXXXXX", NULL);
-    const int spool = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (spool >= 0) {
-        unlink(path);
-    }
-    return spool;
-}
-
 bool capture_open(struct capture *capture, const struct screen *screen, GError **error) {
     const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
     *capture = (struct capture){.writing_end = -1, .spool = -1, .tail = g_string_new(NULL)};
     struct termios modes;
     if ((capture->reading_end = posix_openpt(flags)) < 0 || unlockpt(capture->reading_end) != 0 ||
         (capture->writing_end = open(ptsname(capture->reading_end), flags)) < 0 ||
-        (capture->spool = open_spool()) < 0 || tcgetattr(screen->descriptor, &modes) != 0) {
+        (capture->spool = temporary_file_open()) < 0 ||
+        tcgetattr(screen->descriptor, &modes) != 0) {
         fail(error, "there is nowhere to keep the program's output: %s", g_strerror(errno));
         capture_close(capture);
         return false;
@@ -80,7 +73,8 @@ bool capture_read(struct capture *capture, struct screen *screen) {
     if (capture->tail->len > 2 * (gsize)TAIL_BYTES) {
         g_string_erase(capture->tail, 0, (gssize)capture->tail->len - TAIL_BYTES);
     }
-    if (screen->shown && capture->spooled < SPOOL_LIMIT && pwrite(capture->spool, bytes, (size_t)count, capture->spooled) == count) {
+    if (screen->shown && capture->spooled < SPOOL_LIMIT &&
+        pwrite(capture->spool, bytes, (size_t)count, capture->spooled) == count) {
         capture->spooled += count;
         return true;
     }
