@@ -29,7 +29,7 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     $<$<BOOL:${TICKMARK_WERROR}>:-Werror>)
 if(TICKMARK_SANITIZE)
-    add_compile_options(-fsanitize=${TICKMARK_SANITIZE} -fno-sanitize-recover=all)
+    add_compile_options(-fsanitize=${TICKMARK_SANITIZE} -fno-sanitize-recover=all -g1)
     add_link_options(-fsanitize=${TICKMARK_SANITIZE})
 endif()
 

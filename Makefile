@@ -16,6 +16,8 @@ PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 60
 READER ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 PYTHON ?= /usr/bin/python3
+# A pytest expression that chooses among the tests of test-platforms; all by default.
+PLATFORM_TESTS ?=
 
 tickmark := build/default/bin/tickmark
 files = $(shell find $(wildcard $(1)) -name '$(2)' -not -path 'bench/workloads/*')
@@ -63,12 +65,14 @@ test-asan: packages-test
 	$(call unit_tests,asan)
 	$(call pytest,asan,$(sanitizers))
 
-test-tsan: packages-test
-	$(call build_tests,tsan,thread,tickmark tickmark_shared tickmark_static)
-	$(call pytest,tsan,thread,tests/test_record_*.py)
+test-tsan: packages-test all
+	$(call build,library-tsan,-DTICKMARK_COMMAND=OFF -DTICKMARK_SANITIZE=thread)
+	TEST_LIBRARY_BUILD=build/library-tsan $(call pytest,default,thread,tests/test_record_*.py)
 
 test-platforms: packages-test packages-platforms all
-	for platform in clang musl i686 aarch64; do scripts/test-platform $$platform || exit; done
+	for platform in clang musl i686 aarch64; do \
+		scripts/test-platform $$platform -k "$(PLATFORM_TESTS)" || exit; \
+	done
 
 soak: packages-test all
 	$(PYTHON) -m pytest -q -s tests/soak.py
@@ -93,7 +97,8 @@ lint-format: packages-lint
 	@clang-format --dry-run --Werror $(call files,include src tests bench examples,*.[ch])
 
 lint-c: packages-lint
-	$(call build,clang,-DCMAKE_C_COMPILER=clang -DTICKMARK_TESTS=ON -DTICKMARK_TIDY=ON,-k 0)
+	$(call build,clang,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DTICKMARK_TESTS=ON \
+		-DTICKMARK_TIDY=ON,-k 0)
 
 lint-python: packages-lint
 	$(PYTHON) -m flake8
