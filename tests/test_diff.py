@@ -218,9 +218,8 @@ def test_lua_names_the_line_that_retains_and_seldom_cries_wolf(tickmark, diff, t
     more = profiles(tickmark, tmp_path / "new", 5, *record, moved, 0.04, KEEP=2)
     row = diff(*same[:5], "--vs", *more)["live_at_end"][0]
     assert (row["name"], row["function"], row["verdict"]) == (f"{moved}:16", "remember", "worse")
-    assert f"Live memory grew most at {moved}:16" in " ".join(
-        tickmark.output("diff", same[0], more[0]).split()
-    )
+    unwrapped = "".join(tickmark.output("diff", same[0], more[0]).split())
+    assert f"Livememorygrewmostat{moved}:16" in unwrapped
     assert false_alarms(diff, same) <= 5
 
 
