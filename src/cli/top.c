@@ -5,9 +5,10 @@
 #include "cli/summarise.h"
 #include "cli/top/interact.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { PLAIN_HEIGHT = 40, LEAST_INTERVAL_MS = 100, NS_PER_MS = 1000 * 1000 };
+enum { WATCHER_NICENESS = 15, PLAIN_HEIGHT = 40, LEAST_INTERVAL_MS = 100, NS_PER_MS = 1000 * 1000 };
 
 static const char usage[] =
     "Usage: tickmark top FILE [--interval TIME]\n\n"
@@ -79,6 +80,8 @@ int top_command(int count, char **arguments) {
     if (!parse(&request, count, arguments, &error)) {
         return status_after(error);
     }
+    /* Where they share a processor, the program and its writer thread come first. */
+    setpriority(PRIO_PROCESS, 0, WATCHER_NICENESS);
     struct screen screen;
     const bool fine = screen_open(&screen, STDOUT_FILENO) ? interact(&screen, &request, &error)
                                                           : print_pages(&request, &error);
