@@ -12,7 +12,7 @@ from harness.process import run
 from harness.table import Row, at_least, ratio_row
 from recorders import babeltrace, tickmark
 
-ROUNDS = 5
+ROUNDS = 11
 SIZE = 100_000_000
 DATA = "OCaml eventlog"
 
