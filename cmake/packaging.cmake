@@ -3,7 +3,8 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT TICKMARK_SANITIZE)
     set(manual ${PROJECT_BINARY_DIR}/man1)
     add_custom_command(OUTPUT ${manual}/tickmark.1
         COMMAND ${PROJECT_SOURCE_DIR}/packaging/manual-pages $<TARGET_FILE:tickmark> ${manual}
-        DEPENDS tickmark packaging/manual-pages packaging/tickmark.h2m VERBATIM)
+        DEPENDS tickmark packaging/manual-pages packaging/manual-page.awk packaging/manual-end.roff
+        VERBATIM)
     add_custom_target(manual_pages ALL DEPENDS ${manual}/tickmark.1)
     install(DIRECTORY ${manual} TYPE MAN)
 endif()

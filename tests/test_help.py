@@ -58,10 +58,13 @@ def test_help_has_every_option_and_examples_that_use_them(tickmark, command):
 
 @pytest.mark.unsanitized("such a build makes no manual pages")
 @each_command
-def test_a_manual_page_shows_every_option(command):
+def test_a_manual_page_gives_each_option_format_and_example_a_line(tickmark, command):
     page = run("man", "--warnings", "-l", BUILD / "man1" / f"tickmark-{command}.1", LC_ALL="C")
-    assert page.stderr == "" and "EXAMPLES" in page.stdout
-    assert options_in_source(command) <= set(re.findall(r"--[\w-]+", page.stdout))
+    assert page.stderr == ""
+    text = tickmark.output(command, "--help")
+    shown = re.findall(r"(?m)^ +(.*)", page.stdout)
+    assert set(re.findall(r"(?m)^(?:Usage:)? +(tickmark .*)", text)) <= set(shown)
+    assert set(re.findall(r"(?m)^  (\S+)", text)) <= {line.split()[0] for line in shown}
 
 
 @each_command
