@@ -20,6 +20,8 @@ PYTHON ?= /usr/bin/python3
 PLATFORM_TESTS ?=
 
 tickmark := build/default/bin/tickmark
+# Node often comes from elsewhere, and Debian's would then replace it.
+npm := $(if $(shell command -v npm),,npm)
 files = $(shell find $(wildcard $(1)) -name '$(2)' -not -path 'bench/workloads/*')
 
 # $(call build,FOLDER,CMAKE OPTIONS,NINJA OPTIONS)
@@ -114,18 +116,28 @@ lint-web: packages-lint web/node_modules/.package-lock.json
 web/node_modules/.package-lock.json: web/package-lock.json
 	npm ci --prefix web --ignore-scripts --no-audit --no-fund --prefer-offline --loglevel=error
 
-install: all
-	cmake --install build/default --prefix "$(PREFIX)"
+# CMake lets the caller's umask close the folders that it installs.
+for_all_users := umask 022 &&
+
+# Under sudo, the build stays its user's, who could otherwise not build, test or install again.
+build_owner = $(shell stat -c %U $(firstword $(wildcard build/default) .))
+as_owner = $(if $(filter 0:$(build_owner),$(shell id -u):$(SUDO_USER)),runuser -u $(SUDO_USER) --)
+
+# sudo hides an npm in the user's own PATH, and a finished build has no more need of one.
+install: npm := $(if $(wildcard $(tickmark)),,$(npm))
+install: packages-build
+	$(as_owner) sh -c '$(call build,default) && touch build/default/install_manifest.txt'
+	$(for_all_users) cmake --install build/default --prefix "$(PREFIX)"
 
 deb: packages-deb all
-	cpack --config build/default/CPackConfig.cmake -B build
+	$(for_all_users) cpack --config build/default/CPackConfig.cmake -B build
 
 amalgamation:
+	@scripts/install-packages amalgamation
 	$(PYTHON) scripts/amalgamate.py build/amalgamation
 
 clean:
 	rm -rf build
 
-# Node often comes from elsewhere, and Debian's would then replace it.
 packages-%:
-	@scripts/install-packages build $* $(if $(shell command -v npm),,npm)
+	@scripts/install-packages build $* $(npm)

@@ -1,8 +1,11 @@
 """Each way of getting tickmark, used from outside the checkout."""
 
+import os
 import re
 import shutil
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from conftest import BUILD, ROOT
@@ -32,6 +35,24 @@ def amalgamation(tmp_path_factory):
     flags = ["-std=c11", "-O1", "-fPIC", "-Wredundant-decls", *STRICT]
     run("gcc", *flags, "-c", folder / "tickmark.c", "-o", folder / "tickmark.o")
     return folder
+
+
+@pytest.fixture
+def small_checkout():
+    """The Makefile, with a project that takes no time to build, where other users can reach it."""
+    with tempfile.TemporaryDirectory() as name:
+        shutil.copy(ROOT / "Makefile", name)
+        shutil.copytree(ROOT / "scripts", Path(name, "scripts"))
+        Path(name, "CMakeLists.txt").write_text(
+            """cmake_minimum_required(VERSION 3.20)
+            project(small NONE)
+            install(FILES Makefile DESTINATION folder)
+            set(CPACK_GENERATOR DEB)
+            set(CPACK_PACKAGE_CONTACT nobody)
+            include(CPack)
+            """
+        )
+        yield Path(name)
 
 
 def check_the_main_jobs(prefix, folder):
@@ -76,6 +97,22 @@ def test_the_debian_package_does_the_main_jobs(tmp_path):
     assert "libglib2.0-0" in run("dpkg-deb", "--field", package, "Depends").stdout
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     check_the_main_jobs(tmp_path / "root" / "usr", tmp_path)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can stand in for sudo")
+def test_installing_under_sudo_leaves_the_build_to_its_user(small_checkout, tmp_path):
+    run("chown", "-R", "nobody", small_checkout)
+    run("make", "-C", small_checkout, "install", f"PREFIX={tmp_path}", SUDO_USER="nobody")
+    assert (tmp_path / "folder" / "Makefile").owner() == "root"
+    assert {path.owner() for path in small_checkout.rglob("*")} == {"nobody"}
+
+
+def test_a_strict_umask_closes_no_installed_folder(small_checkout, tmp_path):
+    command = ["make", "-C", small_checkout, "install", "deb", f"PREFIX={tmp_path}"]
+    run(*command, options={"umask": 0o077})
+    run("dpkg-deb", "--extract", *small_checkout.glob("build/*.deb"), tmp_path)
+    for prefix in (tmp_path, tmp_path / "usr"):
+        assert (prefix / "folder").stat().st_mode & 0o777 == 0o755
 
 
 @pytest.mark.parametrize("static", [[], ["-static"]], ids=["shared", "static"])
