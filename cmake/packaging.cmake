@@ -17,7 +17,7 @@ foreach(folder site-functions vendor-completions)
 endforeach()
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY examples TYPE DOC PATTERN .clang-tidy EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md LICENSE TYPE DOC)
 install(FILES LICENSE RENAME copyright TYPE DOC)
 
 if(top_level)

@@ -53,9 +53,8 @@ SCRIPTS = {
     "program": f"cat {ROOT}/tests/fuzz/seeds/mps/version2 | ./mps_log",
 }
 FILES = {
-    "program.scm": SCHEME,
+    "program.scm": f"{SCHEME} (main 0)",
     "lists.scm": SCHEME,
-    "bench/workloads/lists.scm": SCHEME,
     "page.html": "<p>Text",
     "script.lua": "kept = {1, 2, 3}",
     "Main.hs": "main = print (length (show (product [1..2000])))",
@@ -70,8 +69,7 @@ RECIPES = {
     "old-*": "for each in {old,new}-{1,2}; do TICKMARK_OUTPUT=$each.tmk ./sample work; done",
     "./trees": "ocamlopt -runtime-variant i trees.ml -o trees",
     "./program": f"cc {PROGRAMS}/mps_log.c -o mps_log",
-    "leak.lazy": f"cp {ROOT}/examples/lazy/programs/leak.lazy .",
-    "examples/": f"mkdir build; ln -s {BUILD} build/default; ln -s {ROOT}/examples .",
+    "build/default/": f"mkdir build; ln -s {BUILD} build/default; ln -s {ROOT}/examples .",
     "/var/": "mkdir -p var/tmp var/lib/prometheus/node-exporter",
 }
 
@@ -113,7 +111,7 @@ def shell(prefix, inputs, tmp_path):
     shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
     settings = environment(
         HOME=prefix.parent,
-        PATH=f"{prefix}/bin:{BUILD}/examples:{tmp_path}:{os.environ['PATH']}",
+        PATH=f"{prefix}/bin:{tmp_path}:{os.environ['PATH']}",
         PKG_CONFIG_PATH=prefix / "lib/pkgconfig",
         CMAKE_PREFIX_PATH=prefix,
         LD_LIBRARY_PATH=prefix / "lib",
@@ -226,6 +224,18 @@ def test_every_make_target_and_path_that_is_named_exists():
 def anchors_of(path):
     headings = re.findall(r"(?m)^#+ (.*)", re.sub(FENCE, "", path.read_text()))
     return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+@pytest.mark.unsanitized("the manual is the same")
+def test_the_installed_manual_has_every_file_that_it_links_to(prefix):
+    manual = prefix / "share/doc/tickmark"
+    links = [
+        (manual / page).parent / file
+        for page, text in PAGES.items()
+        for file in re.findall(r"\]\((?!http)([^)#]+)", re.sub(FENCE, "", text))
+    ]
+    assert manual / "docs/page.png" in links
+    assert [link for link in links if not link.exists()] == []
 
 
 def test_every_link_leads_somewhere_and_the_readme_to_every_page():
