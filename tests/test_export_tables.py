@@ -52,6 +52,14 @@ def test_pauses_inside_one_that_never_ends_count(tickmark, build, record, tmp_pa
     assert "1 unbalanced phase" in found["warnings"][0]["text"]
 
 
+def test_pauses_that_wait_on_disk_are_in_tmpdir(tickmark, build, record, tmp_path):
+    trace = record(build("tables"), "nested_pauses")
+    absent = {"TMPDIR": tmp_path / "absent"}
+    result = tickmark("export", trace, "--to", "csv", "-o", tmp_path / "out", env=absent)
+    assert result.returncode != 0
+    assert "cannot keep pauses in a temporary file" in result.stderr
+
+
 def test_a_flight_recording_says_that_it_wrapped(tickmark, build, record, tmp_path):
     settings = {"TICKMARK_MODE": "flight", "TICKMARK_FLIGHT_SIZE": "128K"}
     found = check_exports(tickmark, record(build("tables"), "nested_pauses", **settings), tmp_path)

@@ -5,9 +5,11 @@
 #include "analyse/matcher.h"
 #include "analyse/name_table.h"
 #include "base/error.h"
+#include "base/spool.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { BLOCK_PAUSES = 1024 };
 
@@ -40,10 +42,19 @@ static void clear_held(void *element) {
     held->blocks = 0;
 }
 
+static FILE *open_temporary_stream(void) {
+    const int descriptor = temporary_file_open();
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    if (descriptor >= 0 && !stream) {
+        close(descriptor);
+    }
+    return stream;
+}
+
 /* Between the start of the array and a block of the file. */
 static void move_block(struct phase_rows *phases, struct held *held, uint64_t block, bool to_file) {
     const size_t size = BLOCK_PAUSES * sizeof(struct held_pause);
-    held->file = held->file ? held->file : tmpfile();
+    held->file = held->file ? held->file : open_temporary_stream();
     if (!to_file) {
         g_array_set_size(held->newest, BLOCK_PAUSES);
     }
