@@ -8,8 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int arguments_next_option(int count, char **arguments, const struct option *options,
-                          GError **error) {
+/* getopt_long, with `-h`, and `-o` for an --output, as the only short options. Gives '?', and sets
+   `error`, for a bad one. */
+static int next_option(int count, char **arguments, const struct option *options, GError **error) {
     bool has_output = false;
     for (const struct option *known = options; known->name; known++) {
         has_output |= strcmp(known->name, "output") == 0;
@@ -42,8 +43,7 @@ bool arguments_read(int count, char **arguments, const struct syntax *syntax, vo
     const struct option *options =
         (void *)g_array_append_vals(all, shared, G_N_ELEMENTS(shared))->data;
     bool fine = true;
-    for (int option = 0;
-         fine && (option = arguments_next_option(count, arguments, options, error)) != -1;) {
+    for (int option = 0; fine && (option = next_option(count, arguments, options, error)) != -1;) {
         if (option == 'h') {
             fputs(syntax->usage, stdout);
             return false;

@@ -8,11 +8,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* getopt_long, with `-h`, and `-o` for an --output, as the only short options. Gives '?', and sets
-   `error`, for a bad one. */
-int arguments_next_option(int count, char **arguments, const struct option *options,
-                          GError **error);
-
 /* What a command that reads traces has besides --help, --tick-rate and --executable. */
 struct syntax {
     const char *usage;

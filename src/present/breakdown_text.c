@@ -30,7 +30,8 @@ char *describe_usage(struct usage usage) {
                            units_count(usage.blocks).text, plural(usage.blocks));
 }
 
-char *describe_moment(const struct heap *heap, int64_t moment) {
+/* Returns a new string, such as "the peak (snapshot 2, 0.001670 s)". */
+static char *describe_moment(const struct heap *heap, int64_t moment) {
     struct snapshot snapshot;
     heap_moment(heap, moment, &snapshot);
     const int64_t number = heap_snapshot_at(heap, moment);

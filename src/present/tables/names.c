@@ -1,5 +1,7 @@
 #include "present/tables/names.h"
 
+#include <stdbool.h>
+
 enum { CHARACTER_LIMIT = 64, BYTE_LIMIT = 200 };
 
 /* Each name's value is the last number that was tried after it. */
@@ -7,7 +9,7 @@ GHashTable *unique_names_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-bool unique_names_has(GHashTable *names, const char *name) {
+static bool is_taken(GHashTable *names, const char *name) {
     g_autofree char *key = g_utf8_casefold(name, -1);
     return g_hash_table_contains(names, key);
 }
@@ -16,7 +18,7 @@ char *unique_names_take(GHashTable *names, const char *name) {
     char *key = g_utf8_casefold(name, -1);
     unsigned number = MAX(GPOINTER_TO_UINT(g_hash_table_lookup(names, key)), 1);
     char *taken = g_strdup(name);
-    while (unique_names_has(names, taken)) {
+    while (is_taken(names, taken)) {
         g_free(taken);
         taken = g_strdup_printf("%s_%u", name, ++number);
     }

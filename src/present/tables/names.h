@@ -2,10 +2,8 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 GHashTable *unique_names_new(void);
-bool unique_names_has(GHashTable *names, const char *name);
 
 /* Returns a new string: the name, with _2, _3 and so on if it is taken. */
 char *unique_names_take(GHashTable *names, const char *name);
