@@ -1,18 +1,15 @@
 #include "read/ghc/census.h"
 
 #include "model/figure.h"
+#include "read/common_types.h"
 
 void census_init(struct census *census, struct trace *trace) {
     *census = (struct census){
         .profile = &trace->profile,
-        .type = trace_add_type(trace, "snapshot", "heap", "A census of the live heap"),
+        .type = snapshot_type_add(trace, "sites", "A census of the live heap"),
         .bands = g_hash_table_new(NULL, NULL),
         .row_of = g_array_new(false, true, sizeof(uint32_t)),
     };
-    record_type_add_field(census->type, "label", FIELD_TEXT);
-    record_type_add_field(census->type, "live_bytes", FIELD_BYTES);
-    record_type_add_field(census->type, "live_blocks", FIELD_UNSIGNED);
-    record_type_add_field(census->type, "sites", FIELD_ROWS);
     census_begin(census);
 }
 

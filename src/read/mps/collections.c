@@ -1,7 +1,7 @@
 #include "read/mps/collections.h"
 
 #include "model/figure.h"
-#include "read/collection_type.h"
+#include "read/common_types.h"
 #include "read/mps/map.h"
 
 struct collection {
@@ -24,8 +24,9 @@ void mps_collections_init(struct mps_collections *collections, const struct mps_
         .pauses = pauses,
         .memory = memory,
         .type = collection_type_add(trace, "A collection has ended"),
-        .phase = mps_add_phase(trace, "collecting", PHASE_CONCURRENT,
-                               "A collection is under way, in steps between which the client runs"),
+        .phase =
+            phase_type_add(trace, "collecting", PHASE_CONCURRENT,
+                           "A collection is under way, in steps between which the client runs"),
         .by_address = mps_map_new(),
     };
     mps_generations_init(&collections->generations, memory->output, memory->labels);

@@ -1,6 +1,7 @@
 #include "read/mps/generations.h"
 
 #include "model/figure.h"
+#include "read/common_types.h"
 #include "read/mps/map.h"
 
 #include <inttypes.h>
@@ -62,8 +63,8 @@ static struct tally *tally_named(struct mps_generations *generations, const char
         g_autofree char *gauge = g_strconcat("mortality.", name, NULL);
         const size_t size = strlen(name) + 1;
         tally = g_malloc0(sizeof *tally + size);
-        tally->mortality = mps_add_gauge(generations->output->trace, gauge, FIELD_REAL,
-                                         "The fraction of condemned bytes that died");
+        tally->mortality = gauge_type_add(generations->output->trace, gauge, FIELD_REAL,
+                                          "The fraction of condemned bytes that died");
         g_hash_table_insert(generations->by_name, memcpy(tally->name, name, size), tally);
         g_ptr_array_add(generations->tallies, tally);
     }

@@ -1,6 +1,7 @@
 #include "read/mps/memory.h"
 
 #include "model/figure.h"
+#include "read/common_types.h"
 #include "read/mps/map.h"
 #include "read/mps/ranges.h"
 
@@ -27,11 +28,10 @@ void mps_memory_init(struct mps_memory *memory, struct mps_output *output,
         .output = output,
         .labels = labels,
         .survey = survey,
-        .snapshot_type =
-            trace_add_type(trace, "snapshot", "heap", "The memory that each pool holds"),
-        .pool_gauge = mps_add_gauge(trace, "heap_in_use", FIELD_BYTES, "Memory that pools hold"),
+        .snapshot_type = snapshot_type_add(trace, "sites", "The memory that each pool holds"),
+        .pool_gauge = gauge_type_add(trace, "heap_in_use", FIELD_BYTES, "Memory that pools hold"),
         .mapped_gauge =
-            mps_add_gauge(trace, "mapped", FIELD_BYTES, "Memory that arenas have mapped"),
+            gauge_type_add(trace, "mapped", FIELD_BYTES, "Memory that arenas have mapped"),
         .pools = mps_map_new(),
         .holders = g_ptr_array_new(),
         .ranges = version->major == 1 ? mps_ranges_new() : NULL,
@@ -39,10 +39,6 @@ void mps_memory_init(struct mps_memory *memory, struct mps_output *output,
         .rows = g_ptr_array_new_with_free_func(free_rows),
         .client_buffers = mps_map_new(),
     };
-    record_type_add_field(memory->snapshot_type, "label", FIELD_TEXT);
-    record_type_add_field(memory->snapshot_type, "live_bytes", FIELD_BYTES);
-    record_type_add_field(memory->snapshot_type, "live_blocks", FIELD_UNSIGNED);
-    record_type_add_field(memory->snapshot_type, "sites", FIELD_ROWS);
 }
 
 void mps_memory_clear(struct mps_memory *memory) {

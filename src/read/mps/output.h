@@ -38,9 +38,5 @@ static inline const struct text *mps_output_string(struct mps_output *output, co
                            (struct text){string, string ? (uint32_t)strlen(string) : 0, false});
 }
 
-struct record_type *mps_add_phase(struct trace *trace, const char *name, enum phase_style style,
-                                  const char *description);
-struct record_type *mps_add_gauge(struct trace *trace, const char *name, enum field_type unit,
-                                  const char *description);
 void mps_add_total(struct trace *trace, const char *group, const char *name,
                    const char *description, uint64_t total);

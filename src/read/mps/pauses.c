@@ -1,5 +1,6 @@
 #include "read/mps/pauses.h"
 
+#include "read/common_types.h"
 #include "read/mps/map.h"
 
 struct opening {
@@ -40,11 +41,11 @@ void mps_pauses_replay(struct mps_pauses *pauses, struct mps_output *output) {
     pauses->output = output;
     pauses->beginnings = 0;
     pauses->types[MPS_POLL] =
-        mps_add_phase(trace, "poll", PHASE_PAUSE, "Collector work inside a call that allocates");
+        phase_type_add(trace, "poll", PHASE_PAUSE, "Collector work inside a call that allocates");
     pauses->types[MPS_ACCESS] =
-        mps_add_phase(trace, "barrier_hit", PHASE_PAUSE, "A fault on protected memory");
+        phase_type_add(trace, "barrier_hit", PHASE_PAUSE, "A fault on protected memory");
     pauses->types[MPS_FLIP] =
-        mps_add_phase(trace, "flip", PHASE_PLAIN, "Scanning the roots, with the threads stopped");
+        phase_type_add(trace, "flip", PHASE_PLAIN, "Scanning the roots, with the threads stopped");
     for (guint index = 0; index < MAX(g_hash_table_size(pauses->arenas), 1); index++) {
         trace_thread(trace, trace_add_thread(trace, index + 1))->name =
             g_strdup_printf("arena %u", index + 1);

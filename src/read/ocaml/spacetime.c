@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/numbering.h"
 #include "model/figure.h"
+#include "read/common_types.h"
 #include "read/ocaml/batch.h"
 #include "read/ocaml/spacetime_names.h"
 #include "read/ocaml/spacetime_trie.h"
@@ -261,13 +262,7 @@ static void free_reader(void *state) {
 
 static void declare_types(struct spacetime *reader) {
     struct trace *trace = reader->trace;
-    struct record_type *snapshot =
-        trace_add_type(trace, "snapshot", "heap", "What was live, by site");
-    record_type_add_field(snapshot, "label", FIELD_TEXT);
-    record_type_add_field(snapshot, "live_bytes", FIELD_BYTES);
-    record_type_add_field(snapshot, "live_blocks", FIELD_UNSIGNED);
-    record_type_add_field(snapshot, "rows", FIELD_ROWS);
-    reader->snapshot = snapshot;
+    reader->snapshot = snapshot_type_add(trace, "rows", "What was live, by site");
     reader->heap_size = ocaml_add_gauge(trace, "heap_size", FIELD_BYTES);
     reader->unattributed = ocaml_add_gauge(trace, "live_without_site", FIELD_BYTES);
     for (size_t index = 0; reader->has_snapshot && index < G_N_ELEMENTS(statistics); index++) {

@@ -1,11 +1,9 @@
 #include "read/ocaml/types.h"
 
-#include "read/collection_type.h"
+#include "read/common_types.h"
 
 struct record_type *ocaml_add_gauge(struct trace *trace, const char *name, enum field_type unit) {
-    struct record_type *type = trace_add_type(trace, name, "gauge", "");
-    record_type_add_field(type, "value", unit);
-    return type;
+    return gauge_type_add(trace, name, unit, "");
 }
 
 struct record_type *ocaml_add_allocations(struct trace *trace) {

@@ -1,7 +1,7 @@
 #include "read/ghc/eventlog/timeline.h"
 
 #include "model/figure.h"
-#include "read/collection_type.h"
+#include "read/common_types.h"
 
 /* Begins at the first of overlapping beginnings, and ends with the last of their ends. */
 struct merged_phase {
@@ -26,33 +26,21 @@ struct timeline {
     uint64_t allocated; /* since the last collection, or FIGURE_UNKNOWN */
 };
 
-static const struct record_type *add_phase(struct trace *trace, const char *name,
-                                           enum phase_style style, const char *description) {
-    struct record_type *type = trace_add_type(trace, name, "phase", description);
-    type->phase = style;
-    return type;
-}
-
-static const struct record_type *add_gauge(struct trace *trace, const char *name,
-                                           const char *description) {
-    struct record_type *type = trace_add_type(trace, name, "gauge", description);
-    record_type_add_field(type, "value", FIELD_BYTES);
-    return type;
-}
-
 struct timeline *timeline_new(struct trace *trace) {
     struct timeline *timeline = g_new(struct timeline, 1);
     *timeline =
         (struct timeline){.trace = trace, .pauses = g_ptr_array_new(), .allocated = FIGURE_UNKNOWN};
-    timeline->any_pause.type = add_phase(trace, "gc", PHASE_PAUSE, "A collection");
+    timeline->any_pause.type = phase_type_add(trace, "gc", PHASE_PAUSE, "A collection");
     timeline->sync.type =
-        add_phase(trace, "nonmoving_sync", PHASE_PLAIN, "The program stops to finish marking");
-    timeline->marking = add_phase(trace, "nonmoving_mark", PHASE_CONCURRENT, "Marking");
-    timeline->sweeping = add_phase(trace, "nonmoving_sweep", PHASE_CONCURRENT, "Sweeping");
+        phase_type_add(trace, "nonmoving_sync", PHASE_PLAIN, "The program stops to finish marking");
+    timeline->marking = phase_type_add(trace, "nonmoving_mark", PHASE_CONCURRENT, "Marking");
+    timeline->sweeping = phase_type_add(trace, "nonmoving_sweep", PHASE_CONCURRENT, "Sweeping");
     timeline->collection = collection_type_add(trace, "A collection");
-    timeline->slop = add_gauge(trace, "slop", "Unused ends of blocks");
-    timeline->fragmentation = add_gauge(trace, "fragmentation", "Memory held but in no block");
-    timeline->blocks = add_gauge(trace, "blocks_size", "Memory in allocated blocks");
+    timeline->slop = gauge_type_add(trace, "slop", FIELD_BYTES, "Unused ends of blocks");
+    timeline->fragmentation =
+        gauge_type_add(trace, "fragmentation", FIELD_BYTES, "Memory held but in no block");
+    timeline->blocks =
+        gauge_type_add(trace, "blocks_size", FIELD_BYTES, "Memory in allocated blocks");
     struct record_type *mark = trace_add_type(trace, "mark", "mark", "A marker");
     record_type_add_field(mark, "text", FIELD_TEXT);
     timeline->mark = mark;
@@ -87,8 +75,8 @@ void timeline_pause(struct timeline *timeline, struct batch *batch, uint32_t thr
     }
     if (!pauses->pdata[generation]) {
         g_autofree char *name = g_strdup_printf("gc_gen%u", (unsigned)generation);
-        pauses->pdata[generation] = (void *)add_phase(timeline->trace, name, PHASE_PAUSE,
-                                                      "A collection up to this generation");
+        pauses->pdata[generation] = (void *)phase_type_add(timeline->trace, name, PHASE_PAUSE,
+                                                           "A collection up to this generation");
     }
     batch_add(batch, pauses->pdata[generation], role, thread);
 }
