@@ -54,3 +54,21 @@ void profile_set_frames(struct profile *profile, uint32_t place, const struct fr
     changed->frames = g_memdup2(frames, count * sizeof *frames);
     changed->frame_count = count;
 }
+
+void profile_name_place(struct profile *profile, uint32_t place, const char *name, size_t length) {
+    const struct frame frame = {.function = profile_string(profile, name, length)};
+    profile_set_frames(profile, place, &frame, 1);
+}
+
+uint32_t profile_named_site(struct profile *profile, GHashTable *sites, const char *name,
+                            size_t length) {
+    const struct frame frame = {.function = profile_string(profile, name, length)};
+    uint32_t site = GPOINTER_TO_UINT(g_hash_table_lookup(sites, frame.function));
+    if (!site && frame.function) {
+        const uint32_t place = profile_add_place(profile, (struct place){0});
+        profile_set_frames(profile, place, &frame, 1);
+        site = profile_add_site(profile, (struct site){.type = place});
+        g_hash_table_insert(sites, (void *)frame.function, GUINT_TO_POINTER(site));
+    }
+    return site;
+}

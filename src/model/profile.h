@@ -103,6 +103,14 @@ uint32_t profile_add_site(struct profile *profile, struct site site);
 void profile_set_frames(struct profile *profile, uint32_t place, const struct frame *frames,
                         uint32_t count);
 
+/* Gives the place one frame, which has only a name. */
+void profile_name_place(struct profile *profile, uint32_t place, const char *name, size_t length);
+
+/* The site of the type or band with this name, which is added if need be; 0 for no name. `sites`
+   maps the profile's strings, as pointers, to the sites so far. */
+uint32_t profile_named_site(struct profile *profile, GHashTable *sites, const char *name,
+                            size_t length);
+
 static inline struct place *profile_place(const struct profile *profile, uint32_t index) {
     return &g_array_index(profile->places, struct place, index);
 }

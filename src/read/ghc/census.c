@@ -20,16 +20,7 @@ void census_clear(struct census *census) {
 }
 
 uint32_t census_band(struct census *census, const char *name, size_t length) {
-    struct profile *profile = census->profile;
-    const struct frame frame = {.function = profile_string(profile, name, length)};
-    uint32_t site = GPOINTER_TO_UINT(g_hash_table_lookup(census->bands, frame.function));
-    if (!site && frame.function) {
-        const uint32_t place = profile_add_place(profile, (struct place){0});
-        profile_set_frames(profile, place, &frame, 1);
-        site = profile_add_site(profile, (struct site){.type = place});
-        g_hash_table_insert(census->bands, (void *)frame.function, GUINT_TO_POINTER(site));
-    }
-    return site;
+    return profile_named_site(census->profile, census->bands, name, length);
 }
 
 void census_begin(struct census *census) {

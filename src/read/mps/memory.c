@@ -64,15 +64,7 @@ static uint32_t site_of(struct mps_memory *memory, const struct pool *pool) {
         g_snprintf(address, sizeof address, "pool 0x%" PRIx64, pool->address);
         name = address;
     }
-    const struct frame frame = {.function = profile_string(profile, name, strlen(name))};
-    uint32_t site = GPOINTER_TO_UINT(g_hash_table_lookup(memory->sites, frame.function));
-    if (!site) {
-        const uint32_t place = profile_add_place(profile, (struct place){0});
-        profile_set_frames(profile, place, &frame, 1);
-        site = profile_add_site(profile, (struct site){.type = place});
-        g_hash_table_insert(memory->sites, (void *)frame.function, GUINT_TO_POINTER(site));
-    }
-    return site;
+    return profile_named_site(profile, memory->sites, name, strlen(name));
 }
 
 static void add_snapshot(struct mps_memory *memory, const char *label) {

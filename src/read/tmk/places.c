@@ -13,8 +13,7 @@ static const char *string_of(struct definitions *definitions, GHashTable *copies
 }
 
 static void name_built_in(struct profile *profile, uint32_t place, const char *name) {
-    const struct frame frame = {.function = profile_string(profile, name, strlen(name))};
-    profile_set_frames(profile, place, &frame, 1);
+    profile_name_place(profile, place, name, strlen(name));
 }
 
 void places_publish(struct definitions *definitions) {

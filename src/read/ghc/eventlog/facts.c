@@ -74,11 +74,6 @@ static void name_program(struct trace *trace, struct payload *payload) {
     trace->program = g_string_free(command, !command->len);
 }
 
-static void name_closure(struct profile *profile, uint32_t place, struct text name) {
-    const struct frame frame = {.function = profile_string(profile, name.bytes, name.length)};
-    profile_set_frames(profile, place, &frame, 1);
-}
-
 /* Definitions come last, so a closure goes by its id until then. */
 static struct code_object *closure_of(struct ghc_facts *facts, uint64_t id) {
     struct profile *profile = &facts->log->trace->profile;
@@ -86,7 +81,7 @@ static struct code_object *closure_of(struct ghc_facts *facts, uint64_t id) {
     if (index == NO_NUMBER) {
         const struct code_object code = {.place = profile_add_place(profile, (struct place){0})};
         g_autofree char *name = g_strdup_printf("0x%" PRIx64, id);
-        name_closure(profile, code.place, (struct text){name, (uint32_t)strlen(name), false});
+        profile_name_place(profile, code.place, name, strlen(name));
         index = numbering_set(facts->closures, id, profile->code_objects->len);
         g_array_append_val(profile->code_objects, code);
     }
@@ -103,7 +98,8 @@ static bool add_ticky(struct ghc_facts *facts, struct event *event, GError **err
     } else {
         payload_take(payload, 2);
         payload_string(payload);
-        name_closure(&facts->log->trace->profile, code->place, payload_string(payload));
+        const struct text name = payload_string(payload);
+        profile_name_place(&facts->log->trace->profile, code->place, name.bytes, name.length);
     }
     return g_hash_table_size(facts->closures) <= CLOSURE_LIMIT ||
            fail(error, "%s has more than the limit of %d closures", facts->log->input->name,

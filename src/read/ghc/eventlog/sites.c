@@ -24,11 +24,6 @@ void ghc_sites_free(struct ghc_sites *sites) {
     g_free(sites);
 }
 
-static void name_place(struct profile *profile, uint32_t place, const char *name) {
-    const struct frame frame = {.function = profile_string(profile, name, strlen(name))};
-    profile_set_frames(profile, place, &frame, 1);
-}
-
 /* The root of every stack, which the file leaves out. No id is as large. */
 #define MAIN_CENTRE (UINT64_C(1) << 32)
 
@@ -38,7 +33,8 @@ static uint32_t place_of_centre(struct eventlog *log, uint64_t id) {
         struct profile *profile = &log->trace->profile;
         place = profile_add_place(profile, (struct place){0});
         g_autofree char *name = g_strdup_printf("cost centre %u", (unsigned)id);
-        name_place(profile, place, id == MAIN_CENTRE ? "MAIN" : name);
+        const char *shown = id == MAIN_CENTRE ? "MAIN" : name;
+        profile_name_place(profile, place, shown, strlen(shown));
         numbering_set(log->sites->centres, id, place);
     }
     return place;
@@ -127,8 +123,7 @@ static void define_info_table(struct profile *profile, struct site *site, struct
     payload_string(payload);
     const struct text type = payload_string(payload);
     const struct text name = type.length ? type : table;
-    const struct frame frame = {.function = profile_string(profile, name.bytes, name.length)};
-    profile_set_frames(profile, site->type, &frame, 1);
+    profile_name_place(profile, site->type, name.bytes, name.length);
     site->point = site->point ? site->point : profile_add_place(profile, (struct place){0});
     define_place(profile, site->point, payload);
     profile->has_points = true;
