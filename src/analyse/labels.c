@@ -1,18 +1,14 @@
 #include "analyse/labels.h"
 
+#include "base/map.h"
+
 struct label {
     uint64_t address; /* first, so that a label is its own key */
     struct text text;
     char bytes[];
 };
 
-static unsigned hash_address(const void *key) {
-    return (unsigned)((*(const uint64_t *)key * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
-}
-
-GHashTable *labels_new(void) {
-    return g_hash_table_new_full(hash_address, g_int64_equal, g_free, NULL);
-}
+GHashTable *labels_new(void) { return map_new(); }
 
 void labels_apply(GHashTable *labels, const struct record *record) {
     uint64_t address = record->values[0].number;
@@ -29,6 +25,6 @@ void labels_apply(GHashTable *labels, const struct record *record) {
 }
 
 const struct text *labels_find(GHashTable *labels, uint64_t address) {
-    const struct label *label = g_hash_table_lookup(labels, &address);
+    const struct label *label = map_find(labels, address);
     return label ? &label->text : NULL;
 }

@@ -1,8 +1,8 @@
 #include "read/mps/collections.h"
 
+#include "base/map.h"
 #include "model/figure.h"
 #include "read/common_types.h"
-#include "read/mps/map.h"
 
 struct collection {
     uint64_t address;
@@ -27,7 +27,7 @@ void mps_collections_init(struct mps_collections *collections, const struct mps_
         .phase =
             phase_type_add(trace, "collecting", PHASE_CONCURRENT,
                            "A collection is under way, in steps between which the client runs"),
-        .by_address = mps_map_new(),
+        .by_address = map_new(),
     };
     mps_generations_init(&collections->generations, memory->output, memory->labels);
 }
@@ -70,7 +70,7 @@ static void report(struct mps_collections *collections, const struct collection 
 }
 
 static void retire(struct mps_collections *collections, uint64_t address, bool finished) {
-    struct collection *collection = mps_map_find(collections->by_address, address);
+    struct collection *collection = map_find(collections->by_address, address);
     if (collection && collection->link.data) {
         report(collections, collection, finished);
         g_queue_unlink(&collections->under_way, &collection->link);
@@ -80,15 +80,14 @@ static void retire(struct mps_collections *collections, uint64_t address, bool f
 
 static struct collection *create(struct mps_collections *collections, uint64_t address) {
     retire(collections, address, false);
-    struct collection *collection =
-        mps_map_get(collections->by_address, address, sizeof *collection);
+    struct collection *collection = map_get(collections->by_address, address, sizeof *collection);
     collection->generation = collection->copied = collection->survived = FIGURE_UNKNOWN;
     collections->newest = address;
     return collection;
 }
 
 static struct collection *find_or_create(struct mps_collections *collections, uint64_t address) {
-    struct collection *collection = mps_map_find(collections->by_address, address);
+    struct collection *collection = map_find(collections->by_address, address);
     return collection ? collection : create(collections, address);
 }
 

@@ -1,8 +1,8 @@
 #include "read/mps/generations.h"
 
+#include "base/map.h"
 #include "model/figure.h"
 #include "read/common_types.h"
-#include "read/mps/map.h"
 
 #include <inttypes.h>
 
@@ -25,7 +25,7 @@ void mps_generations_init(struct mps_generations *generations, struct mps_output
     *generations = (struct mps_generations){
         .output = output,
         .labels = labels,
-        .serials = mps_map_new(),
+        .serials = map_new(),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .tallies = g_ptr_array_new_with_free_func(g_free),
     };
@@ -39,13 +39,13 @@ void mps_generations_clear(struct mps_generations *generations) {
 
 void mps_generations_declare(struct mps_generations *generations, uint64_t address,
                              uint64_t serial) {
-    struct serial *known = mps_map_get(generations->serials, address, sizeof *known);
+    struct serial *known = map_get(generations->serials, address, sizeof *known);
     known->serial = serial;
 }
 
 static char *name_of(const struct mps_generations *generations, uint64_t address) {
     const char *label = mps_labels_find(generations->labels, address);
-    const struct serial *known = mps_map_find(generations->serials, address);
+    const struct serial *known = map_find(generations->serials, address);
     if (label) {
         return g_strdup(label);
     }

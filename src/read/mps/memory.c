@@ -1,8 +1,8 @@
 #include "read/mps/memory.h"
 
+#include "base/map.h"
 #include "model/figure.h"
 #include "read/common_types.h"
-#include "read/mps/map.h"
 #include "read/mps/ranges.h"
 
 #include <inttypes.h>
@@ -32,12 +32,12 @@ void mps_memory_init(struct mps_memory *memory, struct mps_output *output,
         .pool_gauge = gauge_type_add(trace, "heap_in_use", FIELD_BYTES, "Memory that pools hold"),
         .mapped_gauge =
             gauge_type_add(trace, "mapped", FIELD_BYTES, "Memory that arenas have mapped"),
-        .pools = mps_map_new(),
+        .pools = map_new(),
         .holders = g_ptr_array_new(),
         .ranges = version->major == 1 ? mps_ranges_new() : NULL,
         .sites = g_hash_table_new(NULL, NULL),
         .rows = g_ptr_array_new_with_free_func(free_rows),
-        .client_buffers = mps_map_new(),
+        .client_buffers = map_new(),
     };
 }
 
@@ -115,7 +115,7 @@ static void sample(struct mps_memory *memory, const struct record_type *gauge, u
 }
 
 static struct pool *pool_at(struct mps_memory *memory, uint64_t address) {
-    return mps_map_get(memory->pools, address, sizeof(struct pool));
+    return map_get(memory->pools, address, sizeof(struct pool));
 }
 
 static void allocate(struct mps_memory *memory, uint64_t base, uint64_t size, struct pool *pool) {
@@ -150,7 +150,7 @@ static void release(struct mps_memory *memory, uint64_t base, uint64_t size, str
 
 static void count_for_client(const struct mps_memory *memory, uint64_t *total,
                              const uint64_t *arguments) {
-    if (mps_map_find(memory->client_buffers, arguments[0])) {
+    if (map_find(memory->client_buffers, arguments[0])) {
         *total = saturating_add(*total, arguments[1]);
     }
 }
@@ -165,7 +165,7 @@ void mps_memory_add(struct mps_memory *memory, const struct mps_event *event) {
         allocate(memory, arguments[0], arguments[1], pool_at(memory, arguments[2]));
         break;
     case MPS_FREE:
-        release(memory, arguments[0], arguments[1], mps_map_find(memory->pools, arguments[2]));
+        release(memory, arguments[0], arguments[1], map_find(memory->pools, arguments[2]));
         break;
     case MPS_MAP:
         memory->mapped_bytes = saturating_add(memory->mapped_bytes, arguments[1] - arguments[0]);
@@ -177,7 +177,7 @@ void mps_memory_add(struct mps_memory *memory, const struct mps_event *event) {
         break;
     case MPS_BUFFER_INIT:
         if (arguments[1]) {
-            mps_map_get(memory->client_buffers, arguments[0], sizeof(uint64_t));
+            map_get(memory->client_buffers, arguments[0], sizeof(uint64_t));
         } else {
             g_hash_table_remove(memory->client_buffers, &arguments[0]);
         }

@@ -1,7 +1,7 @@
 #include "read/mps/pauses.h"
 
+#include "base/map.h"
 #include "read/common_types.h"
-#include "read/mps/map.h"
 
 struct opening {
     bool open;
@@ -17,7 +17,7 @@ struct arena {
 };
 
 void mps_pauses_init(struct mps_pauses *pauses) {
-    *pauses = (struct mps_pauses){.arenas = mps_map_new(), .shown = g_array_new(false, true, 1)};
+    *pauses = (struct mps_pauses){.arenas = map_new(), .shown = g_array_new(false, true, 1)};
 }
 
 void mps_pauses_clear(struct mps_pauses *pauses) {
@@ -53,14 +53,14 @@ void mps_pauses_replay(struct mps_pauses *pauses, struct mps_output *output) {
 }
 
 uint32_t mps_pauses_thread(const struct mps_pauses *pauses, uint64_t arena) {
-    const struct arena *found = mps_map_find(pauses->arenas, arena);
+    const struct arena *found = map_find(pauses->arenas, arena);
     return found ? found->thread : 0;
 }
 
 static struct arena *arena_at(struct mps_pauses *pauses, uint64_t address) {
-    struct arena *arena = mps_map_find(pauses->arenas, address);
+    struct arena *arena = map_find(pauses->arenas, address);
     if (!arena && !pauses->output) {
-        arena = mps_map_get(pauses->arenas, address, sizeof *arena);
+        arena = map_get(pauses->arenas, address, sizeof *arena);
         arena->thread = g_hash_table_size(pauses->arenas) - 1;
     }
     return arena;

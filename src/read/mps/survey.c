@@ -1,8 +1,8 @@
 #include "read/mps/survey.h"
 
 #include "base/error.h"
+#include "base/map.h"
 #include "model/figure.h"
-#include "read/mps/map.h"
 
 #include <inttypes.h>
 
@@ -18,7 +18,7 @@ static void follow_usage(struct mps_survey *survey, struct usage_so_far *usage,
     if (event->meaning == MPS_FREE) {
         usage->bytes -= MIN(usage->bytes, event->arguments[1]);
     } else if (event->meaning == MPS_ALLOC) {
-        mps_map_get(usage->pools, event->arguments[2], sizeof(uint64_t));
+        map_get(usage->pools, event->arguments[2], sizeof(uint64_t));
         survey->pools = g_hash_table_size(usage->pools);
         usage->allocations++;
         usage->bytes = saturating_add(usage->bytes, event->arguments[1]);
@@ -57,7 +57,7 @@ static void take_totals(struct mps_survey *survey, const struct mps_batches *bat
 
 bool mps_survey_file(struct mps_survey *survey, struct input *input,
                      const struct mps_schema *schema, struct mps_pauses *pauses, GError **error) {
-    g_autoptr(GHashTable) pools = mps_map_new();
+    g_autoptr(GHashTable) pools = map_new();
     struct usage_so_far usage = {.pools = pools};
     struct mps_batches batches;
     mps_batches_init(&batches, input, schema, MPS_SELECT_SURVEYED);

@@ -1,10 +1,7 @@
 #include "read/tmk/decoder.h"
 
+#include "base/numbering.h"
 #include "model/figure.h"
-
-static unsigned hash_thread(const void *key) {
-    return (unsigned)((*(const uint64_t *)key * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
-}
 
 struct decoder *decoder_new(const struct definitions *definitions, struct rows *rows,
                             bool only_count_events) {
@@ -13,7 +10,7 @@ struct decoder *decoder_new(const struct definitions *definitions, struct rows *
     decoder->definitions = definitions;
     decoder->rows = rows;
     decoder->only_count_events = only_count_events;
-    decoder->threads = g_hash_table_new_full(hash_thread, g_int64_equal, g_free, NULL);
+    decoder->threads = numbering_new();
     return decoder;
 }
 
@@ -23,13 +20,12 @@ void decoder_free(struct decoder *decoder) {
 }
 
 uint32_t decoder_thread(struct decoder *decoder, uint64_t thread_word) {
-    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(decoder->threads, &thread_word));
-    if (!number) {
-        number = trace_add_thread(decoder->trace, (uint32_t)thread_word) + 1;
-        g_hash_table_insert(decoder->threads, g_memdup2(&thread_word, sizeof thread_word),
-                            GUINT_TO_POINTER(number));
+    uint32_t thread = numbering_find(decoder->threads, thread_word);
+    if (thread == NO_NUMBER) {
+        thread = trace_add_thread(decoder->trace, (uint32_t)thread_word);
+        numbering_set(decoder->threads, thread_word, thread);
     }
-    return number - 1;
+    return thread;
 }
 
 void decoder_add_gap(struct decoder *decoder, uint64_t time_ns, uint32_t thread) {

@@ -4,11 +4,11 @@
 #include <glib.h>
 #include <stdint.h>
 
-GHashTable *mps_map_new(void);
+GHashTable *map_new(void);
 
 /* Adds the structure, all zero but for its key, if it is not there. */
-void *mps_map_get(GHashTable *map, uint64_t key, size_t size);
+void *map_get(GHashTable *map, uint64_t key, size_t size);
 
-static inline void *mps_map_find(GHashTable *map, uint64_t key) {
+static inline void *map_find(GHashTable *map, uint64_t key) {
     return g_hash_table_lookup(map, &key);
 }
