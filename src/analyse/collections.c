@@ -1,6 +1,7 @@
 #include "analyse/collections.h"
 
 #include "analyse/name_table.h"
+#include "base/order.h"
 #include "model/figure.h"
 
 static unsigned hash_group(const void *key) {
@@ -132,8 +133,7 @@ static int compare_groups(const void *left_pointer, const void *right_pointer) {
     const struct collection_group *left = *(void *const *)left_pointer;
     const struct collection_group *right = *(void *const *)right_pointer;
     int order = compare_largest_first(left->count, right->count, left->reason, right->reason);
-    return order ? order
-                 : (left->generation > right->generation) - (left->generation < right->generation);
+    return order ? order : compare_numbers(left->generation, right->generation);
 }
 
 void collections_finish(struct collections *collections) {

@@ -1,6 +1,7 @@
 #include "analyse/timeline/pause_details.h"
 
 #include "analyse/pause_survivors.h"
+#include "base/order.h"
 
 /* In spans, each of which takes about 20 bytes of a page. */
 enum { KEPT_LIMIT = 120 * 1000, BULK_OF_PAUSE = 7 };
@@ -72,12 +73,8 @@ static bool keep_if_longest(GPtrArray *longest, struct pause_detail *pause) {
     return true;
 }
 
-static int compare_figures(uint64_t left, uint64_t right) {
-    return (left > right) - (left < right);
-}
-
 static int longest_first(const void *left, const void *right) {
-    return compare_figures(((const struct inner_span *)right)->duration_ns,
+    return compare_numbers(((const struct inner_span *)right)->duration_ns,
                            ((const struct inner_span *)left)->duration_ns);
 }
 
@@ -145,8 +142,8 @@ void pause_details_begin(struct pause_details *details, const struct span *pause
 static int outermost_first(const void *left_pointer, const void *right_pointer) {
     const struct inner_span *left = left_pointer;
     const struct inner_span *right = right_pointer;
-    const int order = compare_figures(left->begin_ns, right->begin_ns);
-    return order ? order : compare_figures(left->node, right->node);
+    const int order = compare_numbers(left->begin_ns, right->begin_ns);
+    return order ? order : compare_numbers(left->node, right->node);
 }
 
 /* The pauses inside one that is left out count in its place. */

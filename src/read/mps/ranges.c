@@ -1,5 +1,6 @@
 #include "read/mps/ranges.h"
 
+#include "base/order.h"
 #include "model/figure.h"
 
 /* Ranges are never empty and never overlap. Each is its own key, ordered by its limit. */
@@ -13,7 +14,7 @@ static int compare_limits(const void *left_range, const void *right_range, void 
     const uint64_t left = ((const struct range *)left_range)->limit;
     const uint64_t right = ((const struct range *)right_range)->limit;
     (void)context;
-    return (left > right) - (left < right);
+    return compare_numbers(left, right);
 }
 
 GTree *mps_ranges_new(void) { return g_tree_new_full(compare_limits, NULL, g_free, NULL); }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/numbering.h"
+#include "base/order.h"
 #include "model/figure.h"
 #include "read/common_types.h"
 #include "read/ocaml/batch.h"
@@ -130,7 +131,7 @@ static void list_event(struct spacetime *reader) {
 static int compare_moments(const void *left_pointer, const void *right_pointer) {
     const struct moment *left = left_pointer;
     const struct moment *right = right_pointer;
-    return (left->time_ns > right->time_ns) - (left->time_ns < right->time_ns);
+    return compare_numbers(left->time_ns, right->time_ns);
 }
 
 static void list_moments(struct spacetime *reader) {

@@ -1,5 +1,6 @@
 #include "read/symbols/resolve.h"
 
+#include "base/order.h"
 #include "read/symbols/library.h"
 #include "read/symbols/module.h"
 
@@ -22,10 +23,6 @@ static struct module *module_of(GHashTable *cache, const struct place *place) {
         g_hash_table_insert(cache, g_steal_pointer(&key), module);
     }
     return module;
-}
-
-static int compare_numbers(uint64_t left, uint64_t right) {
-    return (left > right) - (left < right);
 }
 
 static int compare_modules(const struct place *left, const struct place *right) {

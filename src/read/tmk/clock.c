@@ -2,6 +2,8 @@
    So the usual rate is found by a vote, and only pairs that bear it out are used. */
 #include "read/tmk/clock.h"
 
+#include "base/order.h"
+
 enum {
     VOTE_TICKS = 1 << 20,          /* a rate is judged over at least this many */
     SEGMENT_NS = 10 * 1000 * 1000, /* over less, jitter would show in the rate */
@@ -9,15 +11,13 @@ enum {
     SLEW_DIVISOR = 1000, /* the kernel slews its clock by up to half of one part in this many */
 };
 
-static int compare_numbers(const void *left_pointer, const void *right_pointer) {
-    const uint64_t left = *(const uint64_t *)left_pointer;
-    const uint64_t right = *(const uint64_t *)right_pointer;
-    return (left > right) - (left < right);
+static int compare_votes(const void *left, const void *right) {
+    return compare_numbers(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static int compare_pairs(const void *left, const void *right) {
-    return compare_numbers(&((const struct clock_pair *)left)->ticks,
-                           &((const struct clock_pair *)right)->ticks);
+    return compare_numbers(((const struct clock_pair *)left)->ticks,
+                           ((const struct clock_pair *)right)->ticks);
 }
 
 static bool precedes(struct clock_pair earlier, struct clock_pair later) {
@@ -44,7 +44,7 @@ static uint64_t usual_rate(const struct clock_pair *pairs, size_t count) {
             g_array_append_val(votes, rate);
         }
     }
-    g_array_sort(votes, compare_numbers);
+    g_array_sort(votes, compare_votes);
     return votes->len ? g_array_index(votes, uint64_t, votes->len / 2) : 0;
 }
 

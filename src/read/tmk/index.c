@@ -1,5 +1,6 @@
 #include "read/tmk/index.h"
 
+#include "base/order.h"
 #include "format/checksum.h"
 
 /* A piece's clock pair costs a read of its whole chunk, so past the first few they are spaced. */
@@ -148,14 +149,13 @@ static int compare_pieces(const void *left_pointer, const void *right_pointer) {
     if (left->chunk.kind != right->chunk.kind) {
         return left->chunk.kind == CHUNK_RECORDS ? -1 : 1;
     }
-    return (left->piece.position > right->piece.position) -
-           (left->piece.position < right->piece.position);
+    return compare_numbers(left->piece.position, right->piece.position);
 }
 
 static int compare_tables(const void *left_pointer, const void *right_pointer) {
     const uint64_t left = ((const struct table_entry *)left_pointer)->header.first_word;
     const uint64_t right = ((const struct table_entry *)right_pointer)->header.first_word;
-    return (left > right) - (left < right);
+    return compare_numbers(left, right);
 }
 
 static void clear_piece(void *entry) { g_bytes_unref(((struct piece_entry *)entry)->copy); }
