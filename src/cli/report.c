@@ -1,5 +1,5 @@
 /* tickmark report */
-#include "present/report.h"
+#include "present/report/report.h"
 #include "base/error.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"

@@ -10,7 +10,7 @@
 #include "cli/run_traces.h"
 #include "cli/summarise.h"
 #include "cli/top/viewer.h"
-#include "present/report.h"
+#include "present/report/report.h"
 #include "read/symbols/append.h"
 
 #include <errno.h>

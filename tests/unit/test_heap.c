@@ -1,6 +1,6 @@
 /* Snapshots and survivors, from traces that are made by hand. */
 #include "fake_trace.h"
-#include "present/report.h"
+#include "present/report/report.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "fake_file.h"
 #include "format/checksum.h"
 #include "present/dump.h"
-#include "present/report.h"
+#include "present/report/report.h"
 
 #include <inttypes.h>
 #include <unistd.h>

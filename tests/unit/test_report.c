@@ -1,6 +1,6 @@
 /* The figures and the two forms of a report, from traces with known contents. */
 #include "fake_trace.h"
-#include "present/report.h"
+#include "present/report/report.h"
 #include "present/units.h"
 #include "unit.h"
 

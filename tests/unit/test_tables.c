@@ -5,7 +5,7 @@
 #include "fake_trace.h"
 #include "format/tree.h"
 #include "present/heap.h"
-#include "present/report.h"
+#include "present/report/report.h"
 
 enum { END_TICKS = 1000000, HERE = FIRST_RECORDED_PLACE, PLACES = 4, HEADER_WORDS = 4 };
 

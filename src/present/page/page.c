@@ -4,7 +4,7 @@
 #include "present/escape.h"
 #include "present/page/assets.h"
 #include "present/page/sections.h"
-#include "present/report.h"
+#include "present/report/report.h"
 
 enum { LIST_LIMIT = 2000 };
 

@@ -1,4 +1,4 @@
-#include "present/report_heap_json.h"
+#include "present/report/heap_json.h"
 
 #include "model/figure.h"
 #include "present/breakdown_json.h"

@@ -1,9 +1,9 @@
 /* The report as one JSON object. Its keys are promised to other programs, and are listed in
    docs/report.md. A figure that the trace cannot give has no key. */
-#include "present/report.h"
+#include "present/report/report.h"
 
 #include "present/findings/findings.h"
-#include "present/report_heap_json.h"
+#include "present/report/heap_json.h"
 #include "present/warnings.h"
 
 #include <inttypes.h>
