@@ -47,8 +47,11 @@ class Tickmark:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    def report(self, trace):
-        return json.loads(self.output("report", trace, "--json"))
+    def json(self, command, *arguments):
+        return json.loads(self.output(command, "--json", *arguments))
+
+    def report(self, *arguments):
+        return self.json("report", *arguments)
 
     def dump(self, trace, *filters):
         lines = self.output("dump", trace, "--json", *filters).split("\n")[:-1]

@@ -15,7 +15,7 @@ __all__ = ["worker"]
 
 @pytest.fixture
 def combined(tickmark):
-    return lambda *traces: json.loads(tickmark.output("report", *traces, "--json"))
+    return tickmark.report
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """`tickmark counters`. Each round of programs/counter_views.c observes the values 0 to 9."""
 
-import json
 import re
 
 import pytest
@@ -16,7 +15,7 @@ def counted(build, record):
 
 @pytest.fixture
 def counters(tickmark):
-    return lambda *arguments: json.loads(tickmark.output("counters", "--json", *arguments))
+    return lambda *arguments: tickmark.json("counters", *arguments)
 
 
 def by_name(rows):

@@ -2,7 +2,6 @@
 false alarms over thousands of comparisons."""
 
 import html
-import json
 import math
 import os
 import random
@@ -26,7 +25,7 @@ def runs(build, tmp_path):
 
 @pytest.fixture
 def diff(tickmark):
-    return lambda *arguments: json.loads(tickmark.output("diff", "--json", *arguments))
+    return lambda *arguments: tickmark.json("diff", *arguments)
 
 
 def named(rows):

@@ -6,17 +6,17 @@ import os
 import re
 import shutil
 import subprocess
-import time
 import urllib.parse
 import urllib.request
 
 import pytest
-from conftest import ROOT, TIMEOUT, environment
+from conftest import ROOT, TIMEOUT
 from prometheus_client import parser as prometheus_parser
 from prometheus_client.openmetrics import parser as openmetrics_parser
+from watching import spawn_fixture, until
 from workers import pause_lengths, worker
 
-__all__ = ["worker"]
+__all__ = ["spawn_fixture", "worker"]
 
 PARSERS = {"openmetrics": openmetrics_parser, "prometheus": prometheus_parser}
 AWKWARD = 'a "quoted" \\ back\\nslash,\n} # é'
@@ -45,36 +45,12 @@ def buckets_of(metrics):
     return {float(key[1]): n for key, n in metrics.items() if key[0] == "pause_seconds_bucket"}
 
 
-def wait_for(look):
-    deadline = time.monotonic() + TIMEOUT
-    while not (found := look()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
-
-
 @pytest.fixture
 def export(tickmark):
     def run(dialect, *arguments):
         return tickmark.output("export", *arguments, "--to", dialect, "-o", "-")
 
     return run
-
-
-@pytest.fixture
-def spawn():
-    """Like Popen. What is still running at the end of the test is killed."""
-    processes = []
-
-    def start(*command, settings=None, **options):
-        env = environment(**(settings or {}))
-        processes.append(subprocess.Popen(list(map(str, command)), env=env, text=True, **options))
-        return processes[-1]
-
-    yield start
-    for process in processes:
-        with process:
-            process.kill()
 
 
 class Server:
@@ -87,8 +63,7 @@ class Server:
             tickmark.path, "export", self.trace, *options, "--interval", "10ms", umask=0o077
         )
         settings |= {"TICKMARK_OUTPUT": self.trace}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.program = spawn(program, "listens", settings=settings, **pipes)
+        self.program = spawn(program, "listens", settings=settings)
         self.served = 0
 
     def metrics(self):
@@ -106,7 +81,7 @@ class Server:
             pauses = metrics.get("pause_seconds_count")
             return (requests, pauses) == (7 + self.served, self.served) and metrics
 
-        return wait_for(look)
+        return until(look)
 
     def stop(self):
         self.program.stdin.close()
@@ -259,7 +234,7 @@ def test_counters_outlast_what_flight_mode_overwrites(server, tickmark):
     for _ in range(4):
         running.serve(5000)
         requests = ("counted_total", "requests")
-        wait_for(lambda: running.metrics().get(requests) == 7 + running.served)
+        until(lambda: running.metrics().get(requests) == 7 + running.served)
         metrics = running.metrics()
         for key, value in earlier.items():
             if re.search("_total|_bucket|_count|_sum", str(key)):
@@ -280,7 +255,7 @@ def listen(spawn, log, name, *options):
         assert process.poll() is None, log.read_text()
         return re.search(r'"Listening on" address=(127\.0\.0\.1:\d+)\n', log.read_text())
 
-    return wait_for(address)[1]
+    return until(address)[1]
 
 
 @pytest.mark.unsanitized("the tests above run the same code")
@@ -300,7 +275,7 @@ def test_prometheus_finds_the_joint_p99_of_two_processes(server, spawn, tickmark
     log = tmp_path / "prometheus.log"
     files = [f"--config.file={tmp_path}/prometheus.yml", f"--storage.tsdb.path={tmp_path}/data"]
     prometheus = listen(spawn, log, "prometheus", *files)
-    wait_for(lambda: "ready to receive web requests" in log.read_text())
+    until(lambda: "ready to receive web requests" in log.read_text())
 
     def query(expression):
         url = f"http://{prometheus}/api/v1/query?{urllib.parse.urlencode({'query': expression})}"
@@ -312,13 +287,13 @@ def test_prometheus_finds_the_joint_p99_of_two_processes(server, spawn, tickmark
     quick.serve(984)
     slow.serve(14, 2000)
     slow.serve(2, 100000)
-    wait_for(lambda: query("sum(tickmark_pause_seconds_count)") == [1000])
+    until(lambda: query("sum(tickmark_pause_seconds_count)") == [1000])
     assert query("tickmark_trace_running") == query("tickmark_trace_whole") == [1, 1]
     assert query("node_textfile_scrape_error") == [0]
     (p99,) = query("histogram_quantile(0.99, sum by (le) (tickmark_pause_seconds_bucket))")
     quick.stop()
     slow.stop()
-    report = json.loads(tickmark.output("report", quick.trace, slow.trace, "--json"))
+    report = tickmark.report(quick.trace, slow.trace)
     exact = report["pauses"]["p99_ns"] / 1e9
     bounds = list(buckets_of(quick.metrics()))
     # The slack is for a pause so near a bound that the clock's final rate moves it across.

@@ -1,6 +1,5 @@
 """The exports for pprof and for flame graphs."""
 
-import json
 import shutil
 from collections import Counter
 
@@ -97,7 +96,7 @@ def test_native_code_has_its_symbols(build, record, tickmark, tmp_path):
 
 def test_warnings_reach_pprof_and_the_terminal(build, record, tickmark, tmp_path):
     trace = record(build("heap_views"), "interrupted")
-    [warning] = json.loads(tickmark.output("heap", trace, "--json"))["warnings"]
+    [warning] = tickmark.json("heap", trace)["warnings"]
     assert warning in pprof(export(tickmark, tmp_path, "pprof", trace), "-top")
     assert warning in tickmark("export", trace, "--to", "folded", "-o", "-").stderr
 

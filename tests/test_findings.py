@@ -199,10 +199,10 @@ def test_text_has_the_sentences_of_json_near_its_top(boehm, tickmark, trace):
 def test_each_of_several_traces_is_judged_alone(boehm, tickmark, trace):
     boehm("healthy")
     healthy = [shutil.copy(trace, trace.with_name(f"{index}.tmk")) for index in range(20)]
-    assert json.loads(tickmark.output("report", *healthy, "--json"))["findings"] == []
+    assert tickmark.report(*healthy)["findings"] == []
 
     alone = only(boehm("slow_stopping")[0], "slow_stopping")
-    together = json.loads(tickmark.output("report", *healthy, trace, "--json"))
+    together = tickmark.report(*healthy, trace)
     assert only(together, "slow_stopping") == (
         f"Found in 1 of 21 traces. These figures are of {trace}. {alone}"
     )

@@ -1,7 +1,5 @@
 """GHC eventlogs, built by hand."""
 
-import json
-
 import pytest
 from ghc_files import (
     END,
@@ -14,10 +12,7 @@ from ghc_files import (
     statistics,
     two_collections,
 )
-
-
-def fields_of(records, name):
-    return [record["fields"] for record in records if record["name"] == name]
+from scenarios import fields
 
 
 def test_only_the_leader_of_a_collection_has_a_pause(report):
@@ -46,11 +41,11 @@ def test_dump_has_every_event_in_time_order(tickmark, trace):
     assert len(events) == 24
     ends = [(each["time_ns"], each["thread"]) for each in events if each["name"] == "GC_END"]
     assert ends == [(200, 0), (260, 1), (1500, 1)]
-    assert fields_of(records, "THREAD_LABEL") == [{"thread": 1, "text": "main"}]
-    assert fields_of(records, "mark") == [{"text": "half"}]
+    assert fields(records, "THREAD_LABEL") == [{"thread": 1, "text": "main"}]
+    assert fields(records, "mark") == [{"text": "half"}]
     assert [
         (each["allocated_bytes"], each["heap_bytes"], each.get("live_bytes"))
-        for each in fields_of(records, "collection")
+        for each in fields(records, "collection")
     ] == [(1200, 4096, None), (2500, 8192, 333)]
 
 
@@ -68,7 +63,7 @@ def test_profiles_phases_and_ticky_counters(report):
 
 def test_ticky_samples_are_added_up(tickmark, trace):
     trace.write_bytes(profiled())
-    code = json.loads(tickmark.output("counters", trace, "--json"))["code_objects"][0]
+    code = tickmark.json("counters", trace)["code_objects"][0]
     assert (code["entries"], code["allocated_bytes"], code["instance_bytes"]) == (15, 120, 24)
 
 

@@ -1,6 +1,5 @@
 """GHC's heap profiles and ticky-ticky reports, built by hand."""
 
-import json
 import re
 
 import pytest
@@ -55,13 +54,13 @@ def test_ticky(report, tickmark, trace):
         "GC_FAILED_PROMOTION_ctr": 2,
     }
     assert (found["histograms"], found["allocated_bytes"]) == ({"RET_NEW_hst": [1, 0, 5]}, 4096)
-    assert json.loads(tickmark.output("counters", trace, "--json"))["groups"] == {"enters": 9}
+    assert tickmark.json("counters", trace)["groups"] == {"enters": 9}
     assert tickmark.output("report", trace).startswith("./prog a b +RTS -r\n")
 
 
 def test_bytes_of_instances_show_only_if_they_were_counted(tickmark, trace):
     trace.write_bytes(TICKY)
-    objects = json.loads(tickmark.output("counters", trace, "--json"))["code_objects"]
+    objects = tickmark.json("counters", trace)["code_objects"]
     assert [code["instance_bytes"] for code in objects] == [0, 16]
     assert re.search(r"instances .*\n.*\n.* 16 B +Main\.x", tickmark.output("counters", trace))
     trace.write_bytes(ticky([(7, 48, 0, "i", "go")]))
@@ -79,7 +78,7 @@ def test_numbers_that_fill_or_overflow_their_fields(tickmark, trace, recent):
         (2, full, 100 * full, "L", "touching"),
     ]
     trace.write_bytes(ticky(rows[:3], recent))
-    found = json.loads(tickmark.output("counters", trace, "--json"))
+    found = tickmark.json("counters", trace)
     assert "warnings" not in found
     assert [
         (code["entries"], code["allocated_bytes"], code["function"])

@@ -4,7 +4,6 @@ The figures follow from programs/heap_views.c. One trade makes 100 pairs of 16 b
 in each of three sales 200 more and a string of 1,000 bytes.
 """
 
-import json
 import re
 import signal
 
@@ -26,7 +25,7 @@ def trading(program, record):
 
 @pytest.fixture
 def heap(tickmark):
-    return lambda trace, *options: json.loads(tickmark.output("heap", trace, "--json", *options))
+    return lambda trace, *options: tickmark.json("heap", trace, *options)
 
 
 def columns(view, *keys):

@@ -2,7 +2,6 @@
 
 A line that a test looks for ends in a comment of one word. TEST_LUA names another interpreter."""
 
-import json
 import os
 import re
 import subprocess
@@ -32,7 +31,7 @@ class Profile:
         return self
 
     def heap(self, *options):
-        return json.loads(self.tickmark.output("heap", self.trace, "--json", "--all", *options))
+        return self.tickmark.json("heap", self.trace, "--all", *options)
 
     def rows(self, *options):
         return self.heap("--show", "allocated", *options)["allocated"]["rows"]

@@ -98,7 +98,7 @@ def test_times_rest_on_cpu_time_unless_the_rate_is_given(tickmark, file):
         assert "CPU time" in result.stdout + result.stderr
         result = tickmark(command, path, "--tick-rate", "500MHz")
         assert result.returncode == 0 and "CPU time" not in result.stdout + result.stderr
-    report = json.loads(tickmark.output("report", path, "--json", "--tick-rate", "500000000"))
+    report = tickmark.report(path, "--tick-rate", "500000000")
     assert pauses(report) == [2, 1140, 1000]
 
 

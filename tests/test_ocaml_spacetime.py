@@ -1,6 +1,5 @@
 """Spacetime profiles, from files built by hand: no current compiler writes them."""
 
-import json
 import struct
 import subprocess
 
@@ -78,7 +77,7 @@ def test_an_executable_names_the_functions(tickmark, native, trace, tmp_path, fl
     table = subprocess.run(["nm", program], capture_output=True, text=True, check=True).stdout
     addresses = {row[2]: int(row[0], 16) for row in map(str.split, table.splitlines()) if row[2:]}
     trace.write_bytes(profile(*[addresses[name] + bias for name in names]))
-    report = json.loads(tickmark.output("report", trace, "--json", "--executable", program))
+    report = tickmark.report(trace, "--executable", program)
     assert report["calls"] == {"ping": 50, "pong": 50, "leaf": 8}
     assert "pong" in tickmark.output("heap", trace, "--by", "function", "--executable", program)
 

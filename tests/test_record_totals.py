@@ -1,6 +1,5 @@
 """Counters, size buckets, collections and phases."""
 
-import json
 import signal
 from collections import Counter
 
@@ -9,7 +8,7 @@ from scenarios import SETTINGS, run, runs, under, whole_report
 
 
 def counters(tickmark, trace, *options):
-    return json.loads(tickmark.output("counters", trace, "--json", *options))
+    return tickmark.json("counters", trace, *options)
 
 
 def counts(report):

@@ -1,6 +1,5 @@
 """`tickmark sql`, and the queries and schema of docs/sql.md."""
 
-import json
 import math
 import re
 
@@ -14,7 +13,7 @@ QUESTIONS = dict(enumerate(re.findall(r"```sql\n(.*?)```", PAGE, re.DOTALL), 1))
 @pytest.fixture
 def sql(tickmark):
     def rows(trace, query):
-        objects = json.loads(tickmark.output("sql", trace, query, "--json"))
+        objects = tickmark.json("sql", trace, query)
         return [tuple(row.values()) for row in objects]
 
     return rows
@@ -90,7 +89,7 @@ def test_json_and_csv(tickmark, build, record):
     trace = record(build("fields"), "extremes")
     query = """SELECT large, address, -1 AS "=a", '-1' AS "=a", x'00ff' AS b, NULL AS c, 1e999 AS d
                FROM integers, places WHERE small > 1 AND address != 0"""
-    assert json.loads(tickmark.output("sql", trace, query, "--json")) == [
+    assert tickmark.json("sql", trace, query) == [
         {"large": 2**64 - 1, "address": "0xffffffffffffffff", "=a": -1, "=a_2": "-1",
          "b": "\0\ufffd", "c": None, "d": "inf"}]
     assert tickmark.output("sql", trace, query, "--csv") == (

@@ -1,6 +1,5 @@
 """Native places get their functions, files and lines, and never those of another binary."""
 
-import json
 import os
 import re
 import resource
@@ -30,7 +29,7 @@ EXPECTED = {
 
 def frames(tickmark, trace):
     """The frames of each site by its bytes, innermost first, and the warnings."""
-    view = json.loads(tickmark.output("heap", trace, "--bottom-up", "--all", "--json"))
+    view = tickmark.json("heap", trace, "--bottom-up", "--all")
     found = {}
     for row in view["allocated"]["rows"]:
         found.setdefault(row["allocated_bytes"], []).append((row.get("function"), row["location"]))

@@ -3,7 +3,6 @@
 Line n belongs to the function n // 100. A path is a tuple of (line, function) pairs.
 """
 
-import json
 import random
 from collections import Counter
 
@@ -19,7 +18,7 @@ def play(program, trace, script, **options):
 
 
 def heap(tickmark, trace, *options):
-    return json.loads(tickmark.output("heap", trace, "--json", "--all", *options))
+    return tickmark.json("heap", trace, "--all", *options)
 
 
 def by_path(view, key):

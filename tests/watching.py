@@ -1,4 +1,4 @@
-"""What the tests of dump --follow and top share."""
+"""What the tests that watch a running program share."""
 
 import re
 import shlex
