@@ -1,10 +1,11 @@
 // Puts together the sections that the trace has data for.
+import { collectionsSection } from "#collections.js";
 import { countersSection } from "#counters.js";
 import { report } from "#data.js";
 import { box, element, visible } from "#dom.js";
 import { heapSection } from "#heap.js";
 import { overviewSection, title } from "#overview.js";
-import { collectionsSection, pausesSection } from "#pauses.js";
+import { pausesSection } from "#pauses.js";
 import { themeButton } from "#theme.js";
 import { timelineSection } from "#timeline.js";
 
