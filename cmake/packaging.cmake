@@ -27,8 +27,11 @@ if(top_level)
     set(CPACK_STRIP_FILES ON)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+    # CPack's own shlibs would warn of each adapter, since those have no soname.
+    set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
+    file(GENERATE OUTPUT shlibs CONTENT
+         "libtickmark $<TARGET_PROPERTY:tickmark_shared,SOVERSION> tickmark (>= ${PROJECT_VERSION})\n")
+    set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
     set(CPACK_DEBIAN_PACKAGE_SECTION devel)
     include(CPack)
 endif()

@@ -92,8 +92,10 @@ def test_a_moved_installation_does_the_main_jobs(prefix, tmp_path):
 
 
 def test_the_debian_package_does_the_main_jobs(tmp_path):
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    packing = run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    assert "Warning" not in packing.stderr
     [package] = tmp_path.glob("tickmark_*.deb")
+    assert run("dpkg-deb", "--info", package, "shlibs").stdout.startswith("libtickmark 0 tickmark ")
     assert "libglib2.0-0" in run("dpkg-deb", "--field", package, "Depends").stdout
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     check_the_main_jobs(tmp_path / "root" / "usr", tmp_path)
