@@ -228,7 +228,7 @@ def test_each_allocation_has_the_stack_that_it_came_by(profile, stacks):
     (shorter, first), (longer, second) = sorted(
         profile(stacks, "gaps").stacks().items(), key=lambda item: len(item[0])
     )
-    assert (first, second) == (100, 100)
+    assert (first, second) == (400, 400)
     assert len(longer) == len(shorter) + 1 and longer[:2] == shorter[:2]
 
 

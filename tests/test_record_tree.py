@@ -228,6 +228,21 @@ def test_pauses_and_restarts_while_threads_call_and_allocate(build, tickmark, tm
         assert len(report["snapshots"]) == 5
 
 
+def test_a_remembered_site_keeps_its_path(script, tickmark, trace):
+    first = "call 1 100; allocate 1 101 0 8; return"
+    play(script, trace, f"{first}; call 2 200; repeat 1 16; repeat 1 32; allocate 2 201 0 1")
+    assert allocated(tickmark, trace) == {(1, 101): 56, (2, 201): 1}
+    assert paths(tickmark, trace, "allocated", "allocations") == {(1, 101): 3, (2, 201): 1}
+
+
+@pytest.mark.parametrize("site, misuse", [(0, None), (4000000000, {"unknown_site": 1})])
+def test_a_block_at_no_known_site_is_still_counted(script, tickmark, trace, site, misuse):
+    play(script, trace, f"allocate 1 101 0 8; forge 2 {site} 0; repeat 2 16")
+    report = whole_report(tickmark, trace)
+    assert (report["allocations"], report["allocated_bytes"]) == (2, 24)
+    assert report.get("misuse") == misuse
+
+
 MISUSES = {
     "return_without_call": "return",
     "unwind_upwards": "call 2 200; try 1; return; catch 1",

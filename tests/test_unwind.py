@@ -1,6 +1,7 @@
 """The native unwinder beside libunwind, at every allocation."""
 
 import os
+import platform
 import subprocess
 from collections import namedtuple
 
@@ -10,7 +11,7 @@ from native import ON_X86_64, PLAIN_ONLY, plug_ins, workload
 
 pytestmark = PLAIN_ONLY
 
-Walks = namedtuple("Walks", "count different deepest cut_short reused")
+Walks = namedtuple("Walks", "count different deepest cut_short reused cached")
 SCALE = float(os.environ.get("TEST_WORKLOAD_SCALE", 0.01))
 
 
@@ -33,6 +34,7 @@ def walks(native, tmp_path):
 def test_workloads(native, walks, name):
     found = walks(*workload(native, name, SCALE))
     assert found.count > 15000
+    assert found.cached > 5000 or platform.machine() != "x86_64"
     assert (found.different, found.cut_short) == (0, 0)
 
 
@@ -65,6 +67,14 @@ def test_the_portable_walk(native, walks, scenario):
 def test_most_walks_stop_at_a_known_frame(native, walks):
     found = walks(native("stacks.c"), "threads")
     assert found.reused > 0.9 * found.count
+
+
+@ON_X86_64
+@pytest.mark.parametrize("flags", [[], ["-fno-omit-frame-pointer"]], ids=["plain", "pointers"])
+@pytest.mark.parametrize("scenario", ["paths", "gaps"])
+def test_stacks_that_differ_only_far_out_are_cached_apart(native, walks, scenario, flags):
+    found = walks(native("stacks.c", *flags), scenario)
+    assert found.cached > 200 and found.different == 0
 
 
 def test_deep_recursion(native, walks):

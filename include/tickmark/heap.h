@@ -26,6 +26,15 @@ TMK_API_ tmk_object_type tmk_object_type_named(const char *name);
         tmk_result_;                                                                               \
     })
 
+/* The same, for hosts that remember sites: counts one more block at `site`, whatever the calls are
+   now. TMK_SITE_ALLOCATE must have given that site to this thread. */
+#define TMK_SITE_REPEAT(site, bytes)                                                               \
+    __extension__({                                                                                \
+        tmk_site tmk_result_ = 0;                                                                  \
+        TMK_WHEN_ON_(1, tmk_site_tmk_heap, tmk_result_ = tmk_repeat_(site, bytes));                \
+        tmk_result_;                                                                               \
+    })
+
 /* Notes that an object survives the collection under way, and whether it is promoted. The notes are
    recorded by the same thread's tmk_collection_record. Other threads that help with a collection
    call tmk_survivors_flush before that. */

@@ -71,7 +71,7 @@ FUNCTION void wander(int depth) {
 }
 
 static void paths(void) {
-    for (int round = 0; round < 2 * ROUNDS; round++)
+    for (int round = 0; round < 10 * ROUNDS; round++)
         wander(1 + round % 6);
 }
 
@@ -95,7 +95,7 @@ FUNCTION void land_from_below(void) {
 
 static void gaps(void) {
     landing = (char *)__builtin_frame_address(0) - 4096;
-    for (int round = 0; round < ROUNDS; round++)
+    for (int round = 0; round < 4 * ROUNDS; round++)
         (round % 2 ? land : land_from_below)();
 }
 

@@ -74,6 +74,8 @@ static bool obey_on_objects(const char *word, const uint64_t *numbers) {
             TMK_SITE_ALLOCATE(place_at(numbers[1]), type_numbered(numbers[2]), numbers[3]);
         object->bytes = numbers[3];
         CHECK(object->site >> TMK_SITE_BITS == 0);
+    } else if (IS("repeat")) {
+        TMK_SITE_REPEAT(object->site, numbers[1]);
     } else if (IS("forge")) {
         *object = (struct object){(tmk_site)numbers[1], numbers[2]};
     } else if (IS("survived")) {

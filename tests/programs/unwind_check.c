@@ -1,10 +1,11 @@
 /* A library to preload. At each allocation it compares the unwinder's frames with libunwind's, and
-   at exit it prints "WALKS DIFFERENT DEEPEST CUT_SHORT REUSED" to the file UNWIND_RESULT. */
+   at exit it prints "WALKS DIFFERENT DEEPEST CUT_SHORT REUSED CACHED" to the file UNWIND_RESULT.
+   The cache of paths keeps a digest of each stack in place of its site. */
 #define UNW_LOCAL_ONLY
 #include "../../src/hosts/unwind/modules.h"
 #include "../../src/hosts/unwind/pages.h"
+#include "../../src/hosts/unwind/paths.h"
 #include "../../src/hosts/unwind/table.h"
-#include "../../src/hosts/unwind/walk.h"
 
 #include <dlfcn.h>
 #include <libunwind.h>
@@ -20,12 +21,13 @@ void *__libc_realloc(void *block, size_t size);
 
 static _Thread_local struct {
     struct walk walk;
+    struct paths paths;
     void **expected;
     uint32_t generation;
     volatile bool busy;
 } own __attribute__((tls_model("initial-exec")));
 
-static _Atomic size_t walks, different, deepest, cut_short, reused;
+static _Atomic size_t walks, different, deepest, cut_short, reused, cached;
 static bool started;
 static bool thorough; /* libunwind takes single steps, and places are checked too */
 static bool alone;    /* the stack is one that libunwind might fault on */
@@ -72,7 +74,21 @@ static bool agrees(struct walk *walk, uintptr_t first_pc) {
     return true;
 }
 
-static void check(struct unwind_origin caller) {
+static bool cache_agrees(const struct walk *walk, const struct unwind_origin *caller,
+                         tmk_object_type type) {
+    uint64_t mixed = type;
+    for (size_t i = 0; i < walk->count; i++)
+        mixed = (mixed ^ mixed >> 29 ^ walk->frames[i].pc) * UINT64_C(0x9e3779b97f4a7c15);
+    const tmk_site digest = (tmk_site)(mixed >> 32) | 1;
+    struct path_search search;
+    const tmk_site found = paths_find(&own.paths, caller, type, &search);
+    if (!found)
+        paths_add(&own.paths, &search, walk, digest);
+    cached += found != 0;
+    return !found || found == digest;
+}
+
+static void check(struct unwind_origin caller, size_t size) {
     if (!started || own.busy)
         return;
     own.busy = true;
@@ -86,6 +102,7 @@ static void check(struct unwind_origin caller) {
         own.generation = modules_generation;
         rules_reset(&walk->rules);
         walk_forget(walk);
+        paths_forget(&own.paths);
         unw_flush_cache(unw_local_addr_space, 0, 0);
     }
     walk->cut_short = false;
@@ -94,23 +111,23 @@ static void check(struct unwind_origin caller) {
     cut_short += walk->cut_short;
     if (walk->count > deepest)
         deepest = walk->count;
-    if (!alone && !agrees(walk, caller.pc))
+    if (!cache_agrees(walk, &caller, size > 64) || (!alone && !agrees(walk, caller.pc)))
         different++;
     own.busy = false;
 }
 
 void *malloc(size_t size) {
-    check(UNWIND_CALLER);
+    check(UNWIND_CALLER, size);
     return __libc_malloc(size);
 }
 
 void *calloc(size_t count, size_t size) {
-    check(UNWIND_CALLER);
+    check(UNWIND_CALLER, size);
     return __libc_calloc(count, size);
 }
 
 void *realloc(void *block, size_t size) {
-    check(UNWIND_CALLER);
+    check(UNWIND_CALLER, size);
     return __libc_realloc(block, size);
 }
 
@@ -130,6 +147,7 @@ __attribute__((constructor)) static void start(void) {
 __attribute__((destructor)) static void tell(void) {
     started = false;
     FILE *file = fopen(getenv("UNWIND_RESULT"), "w");
-    fprintf(file, "%zu %zu %zu %zu %zu\n", walks, different, deepest, cut_short, reused);
+    fprintf(file, "%zu %zu %zu %zu %zu %zu\n", walks, different, deepest, cut_short, reused,
+            cached);
     fclose(file);
 }

@@ -67,7 +67,7 @@ static void profile(void) {
         tmk_snapshot_end();
     }
     TMK_SURVIVED(site, 1, true);
-    tmk_block_allocated(blocks, TMK_SITE_ALLOCATE(place, 0, 1), 1);
+    tmk_block_allocated(blocks, TMK_SITE_REPEAT(site, 1), 1);
     tmk_block_moved(blocks, blocks + 1);
     tmk_blocks_sweep(is_live, blocks + 1);
     tmk_blocks_snapshot(NULL);

@@ -51,6 +51,7 @@ TMK_API_ extern TMK_THREAD_LOCAL_ struct tmk_tree_ tmk_tree_;
 TMK_API_ TMK_RARE_ void tmk_call_slowly_(tmk_place point, tmk_place callee, uint32_t deeper);
 TMK_API_ __attribute__((cold)) void tmk_return_slowly_(void);
 TMK_API_ TMK_RARE_ uint32_t tmk_allocate_slowly_(tmk_place point, uint32_t type, uint64_t bytes);
+TMK_API_ uint32_t tmk_repeat_(uint32_t site, uint64_t bytes);
 TMK_API_ void tmk_survived_(uint32_t site, uint64_t bytes, bool promoted);
 TMK_API_ void tmk_snapshot_add_(uint32_t site, uint64_t bytes, uint64_t blocks);
 

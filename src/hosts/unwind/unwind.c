@@ -3,7 +3,7 @@
 
 #include "modules.h"
 #include "pages.h"
-#include "walk.h"
+#include "paths.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -12,6 +12,7 @@
 /* It passes to a later thread, with the rules that it has learnt. */
 struct walker {
     struct walk walk;
+    struct paths paths;
     uint32_t generation; /* of the modules that its rules are from */
     size_t reported;     /* how many of its frames the tree has as calls */
     tmk_depth base;      /* the tree's depth without them */
@@ -25,11 +26,17 @@ static _Thread_local struct walker *own __attribute__((tls_model("initial-exec")
 static pthread_key_t key;
 static bool has_key;
 
+/* False once calls have been switched off or on. */
+static inline bool tree_has_frames(const struct walker *walker) {
+    return tmk_call_depth() == walker->base + walker->reported;
+}
+
 static void give_back(void *argument) {
     struct walker *walker = argument;
-    if (tmk_call_depth() == walker->base + walker->reported)
+    if (tree_has_frames(walker))
         tmk_call_unwind(walker->base);
     own = NULL;
+    paths_forget(&walker->paths);
     walker->stack_bytes = 0;
     walker->taken = false;
 }
@@ -83,9 +90,8 @@ static void warn_of_short_stacks(void) {
 }
 
 static inline void report_calls(struct walker *walker, size_t unchanged) {
-    const tmk_depth depth = tmk_call_depth();
-    if (depth != walker->base + walker->reported) { /* recording has been switched */
-        walker->base = depth;
+    if (!tree_has_frames(walker)) {
+        walker->base = tmk_call_depth();
         walker->reported = 0;
     }
     const struct frame *frames = walker->walk.frames;
@@ -100,27 +106,41 @@ static inline void report_calls(struct walker *walker, size_t unchanged) {
     walker->reported = calls;
 }
 
-tmk_site unwind_site(const struct unwind_origin *caller, tmk_object_type type, uint64_t bytes) {
-    struct walker *walker = own ? own : take_walker();
-    if (!walker)
-        return TMK_SITE_ALLOCATE(0, type, bytes);
-
+__attribute__((noinline)) static tmk_site site_by_walking(struct walker *walker,
+                                                          const struct unwind_origin *caller,
+                                                          const struct path_search *search,
+                                                          uint64_t bytes) {
     struct walk *walk = &walker->walk;
-    const uint32_t generation = modules_generation;
-    if (walker->generation != generation) {
-        walker->generation = generation;
-        rules_reset(&walk->rules);
-        walk_forget(walk);
-    }
     const size_t unchanged = walk_from(walk, caller);
     atomic_store_explicit(&walker->stack_bytes, walk->bounds.top - walk->bounds.low,
                           memory_order_relaxed);
     if (walk->cut_short)
         warn_of_short_stacks();
     if (!walk->count)
-        return TMK_SITE_ALLOCATE(0, type, bytes);
+        return TMK_SITE_ALLOCATE(0, search->key.type, bytes);
     report_calls(walker, unchanged);
-    return TMK_SITE_ALLOCATE(walk->frames[walk->count - 1].place, type, bytes);
+    const tmk_site site =
+        TMK_SITE_ALLOCATE(walk->frames[walk->count - 1].place, search->key.type, bytes);
+    if (tree_has_frames(walker))
+        paths_add(&walker->paths, search, walk, site);
+    return site;
+}
+
+tmk_site unwind_site(const struct unwind_origin *caller, tmk_object_type type, uint64_t bytes) {
+    struct walker *walker = own ? own : take_walker();
+    if (!walker)
+        return TMK_SITE_ALLOCATE(0, type, bytes);
+
+    const uint32_t generation = modules_generation;
+    if (walker->generation != generation) {
+        walker->generation = generation;
+        rules_reset(&walker->walk.rules);
+        walk_forget(&walker->walk);
+        paths_forget(&walker->paths);
+    }
+    struct path_search search;
+    const tmk_site site = paths_find(&walker->paths, caller, type, &search);
+    return site ? TMK_SITE_REPEAT(site, bytes) : site_by_walking(walker, caller, &search, bytes);
 }
 
 uint64_t unwind_stack_bytes(void) {

@@ -66,7 +66,8 @@ static inline struct tree *tree_for_blocks(void) {
 }
 
 /* Returns whether the block is in the table now. */
-static inline bool put_block(struct tree *tree, const void *address, struct block_facts block) {
+__attribute__((always_inline)) static inline bool put_block(struct tree *tree, const void *address,
+                                                            struct block_facts block) {
     struct block_facts old = {0};
     const enum region_result result = tmk_regions_put((uintptr_t)address, block, &old);
     if (result == REGION_PRESENT) {

@@ -79,12 +79,8 @@ static inline struct region region_in(uint64_t *word, uint64_t bits) {
     return (struct region){word, slots, bits >> ORDER_SHIFT & 15, bits >> COUNT_SHIFT & 0x7fff};
 }
 
-static inline bool open_region(struct region *region, uint64_t *word) {
-    if (!lock_word(word)) {
-        return false;
-    }
-    *region = region_in(word, __atomic_load_n(word, __ATOMIC_RELAXED));
-    return true;
+static inline struct region region_at(uint64_t *word) {
+    return region_in(word, __atomic_load_n(word, __ATOMIC_RELAXED));
 }
 
 static inline void close_region(const struct region *region) {
@@ -144,8 +140,12 @@ __attribute__((noinline)) static bool resize(struct region *region, unsigned cou
     return true;
 }
 
+static inline bool is_too_sparse(unsigned order, unsigned count) {
+    return 16 * count < 1u << order && order > KEPT_ORDER;
+}
+
 static inline void shrink(struct region *region) {
-    if (region->order > KEPT_ORDER && 16 * region->count < 1u << region->order) {
+    if (is_too_sparse(region->order, region->count)) {
         resize(region, 2 * region->count);
     }
 }
@@ -170,14 +170,19 @@ static inline void remove_block(struct region *region, const uint64_t *slot) {
     }
 }
 
-enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
-                                   struct block_facts *old) {
-    uint64_t *word = word_for(address, true);
-    struct region region;
-    if (!word || !open_region(&region, word)) {
-        return REGION_GIVEN_UP;
-    }
-    const bool large = block.bytes >= IN_SECOND_SLOT - 1 || block.weight != 1;
+static inline bool needs_second_slot(struct block_facts block) {
+    return block.bytes >= IN_SECOND_SLOT - 1 || block.weight != 1;
+}
+
+static inline uint64_t first_slot(uint64_t key, uint32_t site, uint64_t rest) {
+    return key << KEY_SHIFT | (uint64_t)site << SITE_SHIFT | rest;
+}
+
+/* These two begin with the region's lock held, and do what is too rare for their callers. */
+__attribute__((noinline)) static enum region_result
+put_any(uint64_t *word, uint64_t key, struct block_facts block, struct block_facts *old) {
+    struct region region = region_at(word);
+    const bool large = needs_second_slot(block);
     const unsigned count = region.count + 1 + large;
     /* Only overlapping blocks could overfill the largest table, or overflow a size. */
     if ((!region.slots || !holds(region.order, count) || block.bytes > PAYLOAD_MASK) &&
@@ -185,7 +190,6 @@ enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
         close_region(&region);
         return REGION_GIVEN_UP;
     }
-    const uint64_t key = key_for(address);
     uint64_t *slot = find(&region, (uint32_t)key);
     const bool present = *slot;
     if (present) {
@@ -193,14 +197,47 @@ enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
         remove_block(&region, slot);
         slot = find(&region, (uint32_t)key);
     }
-    *slot = key << KEY_SHIFT | (uint64_t)block.site << SITE_SHIFT |
-            (large ? IN_SECOND_SLOT | block.weight : block.bytes + 1);
+    *slot = first_slot(key, block.site, large ? IN_SECOND_SLOT | block.weight : block.bytes + 1);
     if (large) {
         *find(&region, (uint32_t)key | LARGE) = (key | LARGE) << KEY_SHIFT | block.bytes;
     }
     region.count += 1 + large;
     close_region(&region);
     return present ? REGION_PRESENT : REGION_ABSENT;
+}
+
+__attribute__((noinline)) static enum region_result take_any(uint64_t *word, uint32_t key,
+                                                             struct block_facts *old) {
+    struct region region = region_at(word);
+    const uint64_t *slot = region.slots ? find(&region, key) : NULL;
+    const bool present = slot && *slot;
+    if (present) {
+        *old = facts_in(&region, *slot);
+        remove_block(&region, slot);
+        shrink(&region);
+    }
+    close_region(&region);
+    return present ? REGION_PRESENT : REGION_ABSENT;
+}
+
+enum region_result tmk_regions_put(uintptr_t address, struct block_facts block,
+                                   struct block_facts *old) {
+    uint64_t *word = word_for(address, true);
+    if (!word || !lock_word(word)) {
+        return REGION_GIVEN_UP;
+    }
+    const uint32_t key = key_for(address);
+    const uint64_t bits = __atomic_load_n(word, __ATOMIC_RELAXED);
+    const struct region region = region_in(word, bits);
+    if (region.slots && holds(region.order, region.count + 1) && !needs_second_slot(block)) {
+        uint64_t *slot = find(&region, key);
+        if (!*slot) {
+            *slot = first_slot(key, block.site, block.bytes + 1);
+            STORE(*word, bits - LOCKED + (1 << COUNT_SHIFT));
+            return REGION_ABSENT;
+        }
+    }
+    return put_any(word, key, block, old);
 }
 
 /* Without the lock the table may be a stale one, which does no harm. */
@@ -214,22 +251,25 @@ void tmk_block_prefetch(const void *address) {
 
 enum region_result tmk_regions_take(uintptr_t address, struct block_facts *old) {
     uint64_t *word = word_for(address, false);
-    struct region region;
     if (!word || !__atomic_load_n(word, __ATOMIC_RELAXED)) {
         return REGION_ABSENT;
     }
-    if (!open_region(&region, word)) {
+    if (!lock_word(word)) {
         return REGION_GIVEN_UP;
     }
-    const uint64_t *slot = region.slots ? find(&region, key_for(address)) : NULL;
-    const bool present = slot && *slot;
-    if (present) {
-        *old = facts_in(&region, *slot);
-        remove_block(&region, slot);
-        shrink(&region);
+    const uint32_t key = key_for(address);
+    const uint64_t bits = __atomic_load_n(word, __ATOMIC_RELAXED);
+    struct region region = region_in(word, bits);
+    if (region.slots && !is_too_sparse(region.order, region.count - 1)) {
+        const uint64_t *slot = find(&region, key);
+        if (*slot && !is_large(*slot)) {
+            *old = facts_in(&region, *slot);
+            erase(&region, slot);
+            STORE(*word, bits - LOCKED - (1 << COUNT_SHIFT));
+            return REGION_PRESENT;
+        }
     }
-    close_region(&region);
-    return present ? REGION_PRESENT : REGION_ABSENT;
+    return take_any(word, key, old);
 }
 
 /* Builds a new table of the blocks that stay, since erasing would move slots past the scan. */
@@ -261,14 +301,14 @@ bool tmk_regions_filter(bool (*keeps)(void *context, uintptr_t address, struct b
     bool whole = true;
     for (struct leaf *leaf = LOAD(map.newest_leaf); leaf; leaf = leaf->older) {
         for (uintptr_t index = 0; index < LEVEL_SIZE; index++) {
-            struct region region;
             if (!(__atomic_load_n(&leaf->words[index], __ATOMIC_RELAXED) >> COUNT_SHIFT & 0x7fff)) {
                 continue;
             }
-            if (!open_region(&region, &leaf->words[index])) {
+            if (!lock_word(&leaf->words[index])) {
                 whole = false;
                 continue;
             }
+            struct region region = region_at(&leaf->words[index]);
             whole &= !region.slots ||
                      filter_region(&region, leaf->first_address + (index << REGION_BITS), keeps,
                                    context);

@@ -101,7 +101,7 @@ static bool grow(struct tmk_coroutine *stack) {
     return frames;
 }
 
-static struct tree *tree_or_loss(void) {
+static inline struct tree *tree_or_loss(void) {
     struct tree *tree = ready_tree();
     if (!tree && LOAD(tmk_session.running)) {
         tmk_status_lose(1);
@@ -140,15 +140,29 @@ void tmk_call_slowly_(tmk_place point, tmk_place callee, uint32_t deeper) {
     *tmk_tree_.top = child.next;
 }
 
-uint32_t tmk_allocate_slowly_(tmk_place point, uint32_t type, uint64_t bytes) {
-    struct tree *tree = tree_or_loss();
-    if (!tree) {
-        return 0;
-    }
-    const uint32_t site = tmk_tree_site(tree, key_from_top(point, type));
+static inline uint32_t count_block(uint32_t site, uint64_t bytes) {
     tmk_count_(&tmk_tables.sites[site].blocks, 1);
     tmk_count_(&tmk_tables.sites[site].bytes, bytes);
     return site;
+}
+
+uint32_t tmk_allocate_slowly_(tmk_place point, uint32_t type, uint64_t bytes) {
+    struct tree *tree = tree_or_loss();
+    return tree ? count_block(tmk_tree_site(tree, key_from_top(point, type)), bytes) : 0;
+}
+
+/* A block with no site of its own still counts, at an unknown point. */
+uint32_t tmk_repeat_(uint32_t site, uint64_t bytes) {
+    if (!tree_or_loss()) {
+        return 0;
+    }
+    if (site && site_exists(site)) {
+        return count_block(site, bytes);
+    }
+    if (site) {
+        tmk_misuse(MISUSE_UNKNOWN_SITE);
+    }
+    return tmk_allocate_slowly_(0, 0, bytes);
 }
 
 static uint64_t depth_of(const struct tmk_coroutine *stack) { return stack->depth + stack->excess; }
