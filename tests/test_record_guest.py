@@ -77,6 +77,14 @@ def test_a_host_that_closes_every_descriptor(build, tickmark, trace, settings):
     assert whole_report(tickmark, trace)["events"] == 60000
 
 
+def test_a_trace_that_cannot_be_opened_again_says_why(build, trace):
+    result = run(
+        build("guest"), "removing_the_trace", trace, TICKMARK_OUTPUT=trace, TICKMARK_WRITER=0
+    )
+    [warning] = result.stderr.splitlines()
+    assert os.strerror(errno.ENOENT) in warning
+
+
 def test_the_trace_never_takes_a_standard_descriptor(build, record, tickmark):
     trace = record(build("guest"), "without_standard_streams")
     assert whole_report(tickmark, trace)["events"] == 100

@@ -250,6 +250,7 @@ int tmk_claim_checked_descriptor(struct claim *claim) {
         return known;
     }
     const int fresh = tmk_descriptor_move(open(claim->path, flags_to_open(claim)));
+    const int error = fresh < 0 ? errno : ESTALE;
     const bool ours = is_open_on(claim, fresh);
     if (ours && __atomic_compare_exchange_n(&claim->descriptor, &known, fresh, false,
                                             __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
@@ -258,7 +259,7 @@ int tmk_claim_checked_descriptor(struct claim *claim) {
     if (fresh >= 0) {
         close(fresh);
     }
-    return ours ? known : -1;
+    return ours ? known : -error;
 }
 
 void tmk_claim_release(const struct claim *claim) {

@@ -32,6 +32,6 @@ struct claim {
 int tmk_claim(struct claim *claim, bool first, const struct front *front);
 void tmk_claim_release(const struct claim *claim);
 
-/* Unlocked. The host may have closed the descriptor, and may have reused its number. Returns -1 if
-   the file cannot be had again. */
+/* Unlocked. The host may have closed the descriptor, and may have reused its number. Returns a
+   negated errno value if the file cannot be had again. */
 int tmk_claim_checked_descriptor(struct claim *claim);

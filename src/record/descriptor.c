@@ -21,6 +21,9 @@ static void swallow(int number, const sigset_t *pending_before) {
 }
 
 int tmk_descriptor_write(int descriptor, const void *bytes, size_t size, uint64_t offset) {
+    if (descriptor < 0) {
+        return -descriptor;
+    }
     sigset_t pending;
     sigpending(&pending);
     for (size_t done = 0; done < size;) {

@@ -88,6 +88,12 @@ SCENARIO(closing_descriptors) {
     }
 }
 
+SCENARIO(removing_the_trace) {
+    start();
+    CHECK(unlink(arguments[0]) == 0 && syscall(SYS_close_range, 3, ~0u, 0) == 0);
+    emit_steps(0, 0, 20000);
+}
+
 /* The trace must not take the place of the output that the host closed. */
 SCENARIO(without_standard_streams) {
     syscall(SYS_close_range, 0, 2, 0);
@@ -99,4 +105,4 @@ SCENARIO(without_standard_streams) {
 }
 
 MAIN(NAMED(overflowing), NAMED(keeping_errno), NAMED(closing_descriptors),
-     NAMED(without_standard_streams))
+     NAMED(removing_the_trace), NAMED(without_standard_streams))
