@@ -33,6 +33,7 @@ static struct file file_of(const uint8_t *bytes, size_t size) {
 struct outline {
     bool is_trace;
     bool warns;
+    unsigned digest_of_warnings; /* of a .tmk file only */
     uint64_t duration_ns;
     uint64_t record_count;
     uint64_t sum_of_times;
@@ -62,6 +63,11 @@ static struct outline read_through(const char *path, bool only_count_events) {
         }
     }
     outline.warns = trace->warnings->len > 0;
+    if (outline.warns && g_str_has_prefix(trace->format, "tickmark")) {
+        for (guint index = 0; index < trace->warnings->len; index++) {
+            outline.digest_of_warnings += g_str_hash(trace->warnings->pdata[index]);
+        }
+    }
     outline.duration_ns = trace->duration_ns;
     trace_free(trace);
     return outline;
@@ -70,6 +76,10 @@ static struct outline read_through(const char *path, bool only_count_events) {
 static void check_counting(const char *path, struct outline read) {
     const struct outline counted = read_through(path, true);
     g_assert_true(counted.is_trace);
+    /* Counting trusts a checksum for the columns that it skips, and here checksums are forged. */
+    if (read.warns && counted.digest_of_warnings != read.digest_of_warnings) {
+        return;
+    }
     g_assert_cmpuint(counted.duration_ns, ==, read.duration_ns);
     g_assert_cmpuint(counted.record_count, ==, read.record_count);
     /* An event out of order, of which a reader warns, delays the records after it. */
