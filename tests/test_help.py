@@ -79,11 +79,23 @@ def test_bash_completes_commands_formats_and_files(tmp_path):
     assert offered_by_bash("tickmark report g", tmp_path) == ["gc.tmk"]
 
 
+def test_bash_completes_an_options_choices():
+    assert offered_by_bash("tickmark heap a --show s") == ["survived", "short-lived", "snapshots"]
+    assert offered_by_bash("tickmark run --adapter ") == ["boehm", "lua", "malloc"]
+    assert offered_by_bash("tickmark export a --weight c") == ["calls", "code_alloc_space"]
+
+
+@each_command
+def test_help_before_a_command_is_that_commands(tickmark, command):
+    assert tickmark.output("help", command) == tickmark.output(command, "--help")
+
+
 @pytest.mark.parametrize(
     "line, offers",
     [
         ("tickmark ", sorted(COMMANDS)),
         ("tickmark heap --t", ["--tick-rate", "--top-down"]),
+        ("tickmark heap a --by f", ["file"]),
         ("tickmark export gc.tmk --to p", ["perfetto", "pprof", "prometheus"]),
     ],
 )

@@ -24,7 +24,7 @@ static const char usage[] =
     "  --follow           print records as they are made, until the program ends\n"
     "  --tick-rate RATE   ticks a second, such as 2.4GHz, for MPS telemetry\n"
     "  --kind KINDS       only these kinds, such as seg,phase\n"
-    "  --name NAMES       only these events, phases or gauges, such as minor,major\n"
+    "  --name NAMES       only records with these names, such as minor,major\n"
     "  --thread THREAD    only the thread with this id or name\n"
     "  --from TIME        nothing earlier than this, such as 1.5s or 200ms\n"
     "  --to TIME          nothing later than this\n"

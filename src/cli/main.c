@@ -40,6 +40,11 @@ static void print_usage(FILE *out) {
 
 static int dispatch(int count, char **arguments) {
     const char *name = arguments[0];
+    if (strcmp(name, "help") == 0 && count == 2) {
+        arguments[0] = arguments[1];
+        arguments[1] = "--help";
+        name = arguments[0];
+    }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         print_usage(stdout);
         return STATUS_FINE;
