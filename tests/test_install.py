@@ -157,6 +157,11 @@ def test_the_amalgamation_records(amalgamation, tickmark, record, tmp_path):
     assert whole_report(tickmark, record(program))["events"] == 3
 
 
+def test_the_machine_header_can_join_the_amalgamation(amalgamation):
+    header = ROOT / "include" / "tickmark" / "machine.h"
+    run("cc", "-fsyntax-only", f"-I{amalgamation}", "-xc", header)
+
+
 def test_two_libraries_that_each_vendor_it_stay_apart(amalgamation, tickmark, record, tmp_path):
     libraries = [tmp_path / "libfirst.so", tmp_path / "libsecond.so"]
     for library in libraries:

@@ -10,7 +10,7 @@
 #ifndef TICKMARK_MACHINE_H
 #define TICKMARK_MACHINE_H
 
-#include <tickmark/counters.h>
+#include <tickmark.h>
 
 // clang-format off
 

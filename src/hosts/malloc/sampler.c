@@ -18,7 +18,7 @@ _Thread_local struct sampler_thread sampler_thread __attribute__((tls_model("ini
 static void start_afresh(void) { sampler_thread = (struct sampler_thread){0}; }
 
 void sampler_prepare(void) {
-    const char *setting = getenv("TICKMARK_SAMPLE");
+    const char *setting = secure_getenv("TICKMARK_SAMPLE");
     if (!setting || !*setting)
         return;
     char *rest = NULL;
