@@ -1,5 +1,7 @@
 /* allocating SCENARIO [ARGUMENT...] uses malloc in ways whose totals are known. With LIBRARY it is
    a library whose constructor and destructor allocate. */
+#include "dispatch.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
@@ -40,7 +42,6 @@ __attribute__((destructor)) static void destruct(void) {
 
 #else
 
-static char **arguments;
 static volatile size_t too_much = SIZE_MAX / 4;
 
 static void *aligned(void *block, size_t alignment) {
@@ -48,10 +49,10 @@ static void *aligned(void *block, size_t alignment) {
     return block;
 }
 
-static void nothing(void) {}
+SCENARIO(nothing) {}
 
 /* Twelve allocations of 51,113 bytes. The peak is 41,012, and 10,000 stay. */
-static void family(void) {
+SCENARIO(family) {
     void *blocks[9] = {kept(malloc(0)),
                        kept(calloc(10, 100)),
                        kept(realloc(kept(NULL), 100)),
@@ -70,7 +71,7 @@ static void family(void) {
 }
 
 /* Two allocations of 5,000 bytes, one of which stays. */
-static void failures(void) {
+SCENARIO(failures) {
     char *block = kept(malloc(5000));
     void *other = NULL;
     errno = 0;
@@ -82,14 +83,14 @@ static void failures(void) {
     CHECK(!kept(realloc(kept(malloc(5000)), 0)) && errno == EDOM);
 }
 
-static void *run_failures(void *unused) {
-    failures();
-    return unused;
+static void *run_failures(void *arguments) {
+    failures(arguments);
+    return NULL;
 }
 
-static void threaded_failures(void) {
+SCENARIO(threaded_failures) {
     pthread_t thread;
-    pthread_create(&thread, NULL, run_failures, NULL);
+    pthread_create(&thread, NULL, run_failures, arguments);
     pthread_join(thread, NULL);
 }
 
@@ -104,7 +105,7 @@ static void *trade(void *unused) {
     return unused;
 }
 
-static void threads(void) {
+SCENARIO(threads) {
     pthread_t all[4];
     for (size_t i = 0; i < 4; i++)
         pthread_create(&all[i], NULL, trade, NULL);
@@ -122,7 +123,7 @@ static void await(pid_t child) {
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
-static void forks(void) {
+SCENARIO(forks) {
     void *inherited = kept(malloc(1000000));
     for (size_t blocks = 0; blocks <= 20; blocks += 10) {
         const pid_t child = fork();
@@ -138,7 +139,7 @@ static void forks(void) {
     keep(4, 100);
 }
 
-static void busy_forks(void) {
+SCENARIO(busy_forks) {
     pthread_t thread;
     pthread_create(&thread, NULL, trade, NULL);
     for (int round = 0; round < 20; round++) {
@@ -152,23 +153,23 @@ static void busy_forks(void) {
     pthread_join(thread, NULL);
 }
 
-static void executes(void) {
+SCENARIO(executes) {
     keep(3, 100);
-    execl(arguments[0], arguments[0], "family", NULL);
+    execl(program_invocation_name, program_invocation_name, "family", NULL);
 }
 
-static void killed(void) {
+SCENARIO(killed) {
     keep(5000, 100);
     raise(SIGKILL);
 }
 
-static void plug_in(void) {
-    void *library = dlopen(arguments[2], RTLD_NOW);
+SCENARIO(plug_in) {
+    void *library = dlopen(arguments[0], RTLD_NOW);
     (__extension__(void (*)(void)) dlsym(library, "plug_in"))();
 }
 
 /* For each size, 64 MiB or a million blocks, of which every other one stays. */
-static void sizes(void) {
+SCENARIO(sizes) {
     for (size_t size = 8; size <= 1 << 21; size *= 8) {
         for (size_t count = size < 64 ? 1 << 20 : (64 << 20) / size; count > 0; count--) {
             void *block = kept(count % 4 ? malloc(size) : realloc(kept(NULL), size));
@@ -178,29 +179,13 @@ static void sizes(void) {
     }
 }
 
-static void touched(void) {
+SCENARIO(touched) {
     for (int count = 0; count < 1000; count++)
         kept(memset(kept(malloc(40000)), 1, 40000));
 }
 
-int main(int count, char **words) {
-#define SCENARIO(name)                                                                             \
-    { #name, name }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {SCENARIO(nothing),           SCENARIO(family),   SCENARIO(failures),
-                     SCENARIO(threaded_failures), SCENARIO(threads),  SCENARIO(forks),
-                     SCENARIO(busy_forks),        SCENARIO(executes), SCENARIO(killed),
-                     SCENARIO(plug_in),           SCENARIO(sizes),    SCENARIO(touched)};
-    arguments = words;
-    for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(words[1], scenarios[i].name) == 0) {
-            scenarios[i].run();
-            return 0;
-        }
-    }
-    return 2;
-}
+MAIN(NAMED(nothing), NAMED(family), NAMED(failures), NAMED(threaded_failures), NAMED(threads),
+     NAMED(forks), NAMED(busy_forks), NAMED(executes), NAMED(killed), NAMED(plug_in), NAMED(sizes),
+     NAMED(touched))
 
 #endif

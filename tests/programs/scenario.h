@@ -1,5 +1,7 @@
-/* What the recorder's test programs share. The first argument of each names a scenario. */
+/* What the recorder's test programs share. */
 #pragma once
+
+#include "dispatch.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -16,8 +18,6 @@
     ((condition)                                                                                   \
          ? (void)0                                                                                 \
          : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), _exit(99)))
-
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 /* Each source numbers its steps from 0. The seal shows a record that is torn or mixed up. */
 TMK_EVENT(step, steps, "A numbered step", (u32, source), (u64, number), (u64, seal))
@@ -88,27 +88,5 @@ static inline void run_workers(uint32_t count, uint32_t first, void (*work)(uint
     start_workers(workers, count, first, work);
     join_workers(workers, count);
 }
-
-/* A scenario takes the arguments that follow its name. */
-struct scenario {
-    const char *name;
-    void (*run)(char **arguments);
-};
-
-#define SCENARIO(name) static void name(__attribute__((unused)) char **arguments)
-#define NAMED(name)                                                                                \
-    { #name, name }
-
-#define MAIN(...)                                                                                  \
-    int main(int count, char **arguments) {                                                        \
-        const struct scenario scenarios[] = {__VA_ARGS__};                                         \
-        for (size_t index = 0; count > 1 && index < LENGTH(scenarios); index++) {                  \
-            if (strcmp(arguments[1], scenarios[index].name) == 0) {                                \
-                scenarios[index].run(arguments + 2);                                               \
-                return 0;                                                                          \
-            }                                                                                      \
-        }                                                                                          \
-        return 98;                                                                                 \
-    }
 
 static inline uint64_t number_in(const char *argument) { return strtoull(argument, NULL, 0); }

@@ -1,6 +1,9 @@
 /* stacks SCENARIO [ARGUMENT...] allocates from stacks that are hard to unwind. */
+#include "dispatch.h"
+
 #include <alloca.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -15,8 +18,6 @@
 #define FUNCTION __attribute__((noinline)) static
 #define KEEP(value) __asm__ volatile("" : : "r"(value), "i"(__LINE__) : "memory")
 #define ROUNDS 200
-
-static char **arguments;
 
 FUNCTION void allocate(void) {
     void *block = malloc(24);
@@ -70,7 +71,7 @@ FUNCTION void wander(int depth) {
     KEEP(0);
 }
 
-static void paths(void) {
+SCENARIO(paths) {
     for (int round = 0; round < 10 * ROUNDS; round++)
         wander(1 + round % 6);
 }
@@ -93,7 +94,7 @@ FUNCTION void land_from_below(void) {
     KEEP(0);
 }
 
-static void gaps(void) {
+SCENARIO(gaps) {
     landing = (char *)__builtin_frame_address(0) - 4096;
     for (int round = 0; round < 4 * ROUNDS; round++)
         (round % 2 ? land : land_from_below)();
@@ -109,12 +110,12 @@ FUNCTION void descend(int depth, void (*at_bottom)(void)) {
     KEEP(0);
 }
 
-static void deep(void) { descend(100000, allocate); }
+SCENARIO(deep) { descend(100000, allocate); }
 
 static jmp_buf escape;
 static void jump(void) { longjmp(escape, 1); }
 
-static void jumps(void) {
+SCENARIO(jumps) {
     for (volatile int round = 0; round < ROUNDS; round++) {
         if (!setjmp(escape))
             descend(1 + (int)choice(9), jump);
@@ -128,7 +129,7 @@ static void *work(void *unused) {
     return unused;
 }
 
-static void threads(void) {
+SCENARIO(threads) {
     for (int round = 0; round < 4; round++) {
         pthread_t pair[2];
         for (int i = 0; i < 2; i++)
@@ -153,7 +154,7 @@ static void handle(int number) {
 
 static void raise_one(void) { raise(SIGUSR1); }
 
-static void signals(void) {
+SCENARIO(signals) {
     sigaltstack(&(stack_t){.ss_sp = new_stack(1 << 17), .ss_size = 1 << 17}, NULL);
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < 2; i++) {
@@ -165,10 +166,10 @@ static void signals(void) {
     }
 }
 
-static void nothing(void) { KEEP(strlen(arguments[0])); }
+static void nothing(void) { KEEP(strlen(program_invocation_name)); }
 
 /* A timer interrupts prologues, epilogues and the linker's stubs. */
-static void interruptions(void) {
+SCENARIO(interruptions) {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = handle}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
     while (handled < 2 * ROUNDS) {
@@ -188,7 +189,7 @@ static void coroutine(void) {
     wander(3);
 }
 
-static void contexts(void) {
+SCENARIO(contexts) {
     for (int round = 0; round < ROUNDS; round++) {
         const size_t bytes = (size_t)(16 + choice(16)) << 12;
         char *stacks = new_stack(2 * bytes);
@@ -208,9 +209,9 @@ static void contexts(void) {
 }
 
 /* The libraries take turns at one address. */
-static void libraries(void) {
+SCENARIO(libraries) {
     for (int round = 0; round < 6; round++) {
-        void *library = dlopen(arguments[2 + round % 2], RTLD_NOW);
+        void *library = dlopen(arguments[round % 2], RTLD_NOW);
         (__extension__(void (*)(void)) dlsym(library, "plug_in"))();
         dlclose(library);
     }
@@ -218,7 +219,7 @@ static void libraries(void) {
 
 #ifdef __x86_64__
 
-static void generated(void) {
+SCENARIO(generated) {
     /* push %rbp; mov $1, %ebp; call *%rdi; pop %rbp; ret */
     static const unsigned char code[] = {0x55, 0xbd, 1, 0, 0, 0, 0xff, 0xd7, 0x5d, 0xc3};
     void *page = memcpy(new_stack(4096), code, sizeof code);
@@ -253,12 +254,12 @@ static void allocate_and_save_rbx(void) {
     KEEP(0);
 }
 
-static void registers(void) {
+SCENARIO(registers) {
     for (int round = 0; round < ROUNDS; round++)
         call_by_rbx(allocate_and_save_rbx);
 }
 
-static void false_tables(void) {
+SCENARIO(false_tables) {
     char *pages = new_stack(3 << 12);
     mprotect(pages + 4096, 4096, PROT_NONE);
     munmap(pages + 8192, 4096);
@@ -271,26 +272,11 @@ static void false_tables(void) {
 
 #endif
 
-int main(int count, char **words) {
-#define SCENARIO(name)                                                                             \
-    { #name, name }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {
-        SCENARIO(paths),         SCENARIO(gaps),      SCENARIO(deep),
-        SCENARIO(jumps),         SCENARIO(threads),   SCENARIO(signals),
-        SCENARIO(interruptions), SCENARIO(contexts),  SCENARIO(libraries),
 #ifdef __x86_64__
-        SCENARIO(generated),     SCENARIO(registers), SCENARIO(false_tables),
+#define X86_64_SCENARIOS NAMED(generated), NAMED(registers), NAMED(false_tables)
+#else
+#define X86_64_SCENARIOS
 #endif
-    };
-    arguments = words;
-    for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(words[1], scenarios[i].name) == 0) {
-            scenarios[i].run();
-            return 0;
-        }
-    }
-    return 2;
-}
+
+MAIN(NAMED(paths), NAMED(gaps), NAMED(deep), NAMED(jumps), NAMED(threads), NAMED(signals),
+     NAMED(interruptions), NAMED(contexts), NAMED(libraries), X86_64_SCENARIOS)
