@@ -1,6 +1,5 @@
 """tickmark run --heap: totals beside arithmetic and valgrind's DHAT, and whole stacks."""
 
-import json
 import math
 import os
 import re
@@ -20,7 +19,7 @@ MIB = 2**20
 
 class Profile:
     def __init__(self, tickmark, path):
-        self.view = lambda *options: json.loads(tickmark.output("heap", path, "--json", *options))
+        self.view = lambda *options: tickmark.json("heap", path, *options)
         self.heap = self.view("--all")
         self.warnings = self.heap.get("warnings", [])
         self.sound = self.heap["complete"] and not self.warnings
