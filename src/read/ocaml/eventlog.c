@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "model/figure.h"
+#include "read/common_types.h"
 #include "read/ocaml/batch.h"
 #include "read/ocaml/eventlog_names.h"
 #include "read/ocaml/nesting.h"
@@ -363,7 +364,8 @@ static void declare_types(struct eventlog *log) {
         log->phases[phase] = phase_types_add(trace, eventlog_phases[phase], PHASE_PLAIN);
     }
     for (size_t counter = 0; counter < EVENTLOG_COUNTER_COUNT; counter++) {
-        log->counters[counter] = ocaml_add_gauge(trace, eventlog_counters[counter], FIELD_UNSIGNED);
+        log->counters[counter] =
+            gauge_type_add(trace, eventlog_counters[counter], FIELD_UNSIGNED, "");
     }
     log->collection = ocaml_add_collection(trace);
     log->recording = ocaml_add_recording(trace);

@@ -1,5 +1,6 @@
 #include "read/ocaml/events_schema.h"
 
+#include "read/common_types.h"
 #include "read/ocaml/events_names.h"
 #include "read/ocaml/ring_cursor.h"
 
@@ -113,7 +114,7 @@ const struct record_type *events_schema_counter(struct events_schema *schema, un
         g_autofree char *name = name_or_number(events_counter_name(id), "counter", id);
         const bool bytes = id == COUNTER_MINOR_PROMOTED || id == COUNTER_MINOR_ALLOCATED;
         schema->ids[id].counter =
-            ocaml_add_gauge(schema->trace, name, bytes ? FIELD_BYTES : FIELD_UNSIGNED);
+            gauge_type_add(schema->trace, name, bytes ? FIELD_BYTES : FIELD_UNSIGNED, "");
     }
     return schema->ids[id].counter;
 }

@@ -264,8 +264,8 @@ static void free_reader(void *state) {
 static void declare_types(struct spacetime *reader) {
     struct trace *trace = reader->trace;
     reader->snapshot = snapshot_type_add(trace, "rows", "What was live, by site");
-    reader->heap_size = ocaml_add_gauge(trace, "heap_size", FIELD_BYTES);
-    reader->unattributed = ocaml_add_gauge(trace, "live_without_site", FIELD_BYTES);
+    reader->heap_size = gauge_type_add(trace, "heap_size", FIELD_BYTES, "");
+    reader->unattributed = gauge_type_add(trace, "live_without_site", FIELD_BYTES, "");
     for (size_t index = 0; reader->has_snapshot && index < G_N_ELEMENTS(statistics); index++) {
         if (statistics[index]) {
             ocaml_add_total(

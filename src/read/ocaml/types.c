@@ -2,10 +2,6 @@
 
 #include "read/common_types.h"
 
-struct record_type *ocaml_add_gauge(struct trace *trace, const char *name, enum field_type unit) {
-    return gauge_type_add(trace, name, unit, "");
-}
-
 struct record_type *ocaml_add_allocations(struct trace *trace) {
     struct record_type *type =
         trace_add_type(trace, "alloc", "alloc", "Blocks of one size allocated in the major heap");

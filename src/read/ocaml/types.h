@@ -6,7 +6,6 @@
 /* Sizes in words: each of 0 to 9, then by tens, then 100 and more. */
 enum { OCAML_BUCKET_COUNT = 20 };
 
-struct record_type *ocaml_add_gauge(struct trace *trace, const char *name, enum field_type unit);
 struct record_type *ocaml_add_allocations(struct trace *trace);
 
 /* Its values are as in `enum recording_field`. */
