@@ -9,9 +9,11 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from conftest import BUILD, TIMEOUT, environment
+from watching import until
 
 WAIT = "import os, signal; print(os.getpid(), flush=True); signal.pause()"
 
@@ -101,6 +103,23 @@ def test_stopping_and_continuing(running):
         with open(f"/proc/{program}/status") as status:
             assert "T (stopped)" in status.read()
         process.send_signal(signal.SIGCONT)
+        process.terminate()
+        assert process.wait(TIMEOUT) == -signal.SIGTERM
+
+
+def test_a_job_stops_once_though_the_program_stops_first(running):
+    with running(WAIT) as (process, program):
+        # So tickmark usually wakes only when both have their signal.
+        processor = [min(os.sched_getaffinity(0))]
+        os.sched_setscheduler(process.pid, os.SCHED_IDLE, os.sched_param(0))
+        for pid in process.pid, program:
+            os.sched_setaffinity(pid, processor)
+        for _ in range(10):
+            os.kill(program, signal.SIGTSTP)
+            process.send_signal(signal.SIGTSTP)
+            assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+            process.send_signal(signal.SIGCONT)
+            until(lambda: "T (stopped)" not in Path(f"/proc/{program}/status").read_text())
         process.terminate()
         assert process.wait(TIMEOUT) == -signal.SIGTERM
 

@@ -39,15 +39,16 @@ static void drop_pending_signals(void) {
         continue;
 }
 
-/* Takes a signal's default action, whatever its disposition and the mask. */
+/* Takes a signal's default action, whatever its disposition and the mask. It is raised while
+   blocked, so that with one already pending it makes a single stop. */
 static void suffer(int number) {
     sigset_t only;
     sigset_t mask;
     sigemptyset(&only);
     sigaddset(&only, number);
     signal(number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &only, &mask);
     raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, &mask);
     sigprocmask(SIG_SETMASK, &mask, NULL);
 }
 
