@@ -6,6 +6,7 @@ import os
 import signal
 import struct
 import subprocess
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -189,10 +190,13 @@ def test_it_stays_with_a_file_that_is_replaced(obedient, follow, trace):
     assert runs(records) == {0: [range(2)]} and "was replaced" in errors
 
 
-def test_a_file_that_is_cut_ends_it_with_a_warning(obedient, follow, trace):
+@pytest.mark.parametrize("delay", [0, 0.04, 0.08, 0.12])
+def test_a_file_that_is_cut_ends_it_with_a_warning(obedient, follow, trace, delay):
+    """The cut may come at any point of a refresh."""
     program, follower = obedient(TICKMARK_WRITER=0), follow()
     program.do("steps 1")
     follower.await_step(0)
+    time.sleep(delay)
     os.truncate(trace, 4096)
     records, errors = follower.finish()
     assert runs(records) == {0: [range(1)]} and "cut or overwritten" in errors

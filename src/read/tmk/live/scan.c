@@ -64,7 +64,8 @@ static bool next_chunk(struct chunk_file *file, uint64_t end, bool last, struct 
 void scan_file(struct scan *scan, struct chunk_index *index, struct chunk_file *file, bool last) {
     struct stat status;
     if (fstat(file->input->descriptor, &status) == 0) {
-        file->input->size = (uint64_t)status.st_size;
+        /* It never falls, so that the next refresh notices a cut. */
+        file->input->size = MAX(file->input->size, (uint64_t)status.st_size);
     }
     g_autoptr(GArray) holes = scan->holes;
     scan->holes = g_array_new(false, false, sizeof(struct hole));
