@@ -7,8 +7,6 @@
 
 #include "walk.h"
 
-#include <string.h>
-
 struct path_key {
     uintptr_t word;  /* the frame's pc, or the word that differed */
     uintptr_t where; /* the frame's sp, or the index of the check that failed */
@@ -63,9 +61,7 @@ static inline struct path *paths_slot(const struct paths *paths, struct path_key
 }
 
 static inline uintptr_t word_checked(uintptr_t sp, uint64_t check) {
-    uintptr_t word;
-    memcpy(&word, (const char *)sp + (check & CHECK_DISTANCE) * sizeof word, sizeof word);
-    return word;
+    return word_at(sp + (check & CHECK_DISTANCE) * sizeof sp);
 }
 
 /* The site of the stack that starts at `origin`, or 0. It reads only where a walk has read. */

@@ -29,12 +29,6 @@ bool walk_grow(struct walk *walk) {
 /* A caller lies below its callee only on another stack. More such steps than this are a loop. */
 #define DESCENT_LIMIT 64
 
-static inline uintptr_t word_at(uintptr_t address) {
-    uintptr_t word;
-    memcpy(&word, (const void *)address, sizeof word);
-    return word;
-}
-
 /* How many of the outermost frames still have the callers that they had, if they are there. */
 static inline size_t count_sound(const struct walk *walk) {
     if (!walk->regular_count)

@@ -5,6 +5,8 @@
 #include "rules.h"
 #include "unwind.h"
 
+#include <string.h>
+
 struct frame {
     uintptr_t sp;
     uintptr_t pc;
@@ -25,6 +27,12 @@ struct walk {
     struct rules rules;
     struct bounds bounds;
 };
+
+static inline uintptr_t word_at(uintptr_t address) {
+    uintptr_t word;
+    memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
 
 /* Brings `frames` up to date, and returns how many of the outermost are as they were. */
 size_t walk_from(struct walk *walk, const struct unwind_origin *origin);
