@@ -173,3 +173,13 @@ def test_the_folder_of_rings_lasts_while_a_process_may_need_it(tickmark, trace, 
     for pid in pids:
         os.kill(int(pid), signal.SIGKILL)
     assert folder.startswith(str(trace.parent)) and os.path.isdir(folder) == lives_on
+
+
+def test_the_folder_of_rings_lasts_for_a_process_in_the_middle_of_exec(tickmark, trace, native):
+    script = f'echo "$OCAML_RUNTIME_EVENTS_DIR"; {native("restarting.c")}'
+    settings = {"TMPDIR": trace.parent}
+    for _ in range(20):
+        result = tickmark("run", "-o", trace, "--", "sh", "-c", script, env=settings)
+        folder, pid = result.stdout.splitlines()
+        os.kill(int(pid), signal.SIGKILL)
+        assert os.path.isdir(folder)

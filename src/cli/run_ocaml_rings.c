@@ -2,6 +2,7 @@
    such files and copies each record before it is overwritten. */
 #include "cli/run_ocaml.h"
 
+#include "base/processes.h"
 #include "cli/pid_files.h"
 #include "read/ocaml/ring_copy.h"
 
@@ -180,20 +181,6 @@ static void enlarge_rings(char ***environment) {
     }
 }
 
-static bool is_in_some_environment(const char *folder) {
-    g_autofree char *name = g_path_get_basename(folder);
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    bool found = false;
-    for (const char *pid = NULL; processes && !found && (pid = g_dir_read_name(processes));) {
-        g_autofree char *path = g_build_filename("/proc", pid, "environ", NULL);
-        g_autofree char *variables = NULL;
-        gsize size = 0;
-        found = g_ascii_isdigit(*pid) && g_file_get_contents(path, &variables, &size, NULL) &&
-                memmem(variables, size, name, strlen(name));
-    }
-    return found;
-}
-
 /* A process may change user, so anyone may make a file in the folder. But only the run knows its
    name, since the folder around it cannot be listed, and the runtime makes its files private. */
 static char *make_folder(const char *stem) {
@@ -219,7 +206,8 @@ static char *make_folder(const char *stem) {
 /* A process that outlives the run may yet start an OCaml program, which would die without the
    folder. */
 static void free_follower(struct follower *follower) {
-    if (follower->owns_folder && !is_in_some_environment(follower->files.folder)) {
+    g_autofree char *name = g_path_get_basename(follower->files.folder);
+    if (follower->owns_folder && !some_environment_may_hold(name)) {
         g_hash_table_remove_all(follower->files.taken);
         g_autoptr(GPtrArray) unfinished = pid_files_list(&follower->files);
         for (guint index = 0; index < unfinished->len; index++) {

@@ -1,5 +1,6 @@
 #include "read/tmk/live/writer.h"
 
+#include "base/processes.h"
 #include "format/checksum.h"
 
 #include <inttypes.h>
@@ -45,19 +46,14 @@ bool writer_identify(struct writer *writer, const struct input *input) {
 }
 
 bool process_is_running(const struct process_chunk *process, uint64_t *processor_ticks) {
-    /* Fields of proc(5), from the name on. */
-    enum { STATE = 1, USER_TIME = 12, SYSTEM_TIME = 13, THREADS = 18, START_TIME = 20 };
-    g_autofree char *path = g_strdup_printf("/proc/%" PRIu64 "/stat", process->pid);
-    g_autofree char *text = NULL;
-    const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-    g_auto(GStrv) fields = g_strsplit(name_end ? name_end : "", " ", 0);
-    if (g_strv_length(fields) <= START_TIME) {
+    g_auto(GStrv) fields = process_fields(process->pid);
+    if (!fields) {
         return false;
     }
-    *processor_ticks = g_ascii_strtoull(fields[USER_TIME], NULL, 10) +
-                       g_ascii_strtoull(fields[SYSTEM_TIME], NULL, 10);
-    return (!process->birth || g_ascii_strtoull(fields[START_TIME], NULL, 10) == process->birth) &&
-           (fields[STATE][0] != 'Z' || !g_str_equal(fields[THREADS], "1"));
+    *processor_ticks =
+        process_number(fields, PROCESS_USER_TIME) + process_number(fields, PROCESS_SYSTEM_TIME);
+    return (!process->birth || process_number(fields, PROCESS_START_TIME) == process->birth) &&
+           (fields[PROCESS_STATE][0] != 'Z' || process_number(fields, PROCESS_THREADS) != 1);
 }
 
 static bool has_open(uint64_t pid, const struct stat *file) {
