@@ -1,6 +1,7 @@
 """top and run --top, in a tmux server of the test's own."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT
@@ -92,15 +93,32 @@ def test_control_characters_are_shown_as_text(terminal, top, obedient):
     assert terminal.state("pane_title") != "owned"
 
 
+def counts_on_pages(lines):
+    """The time of each page of a running program, and its figures for the counter `entered`."""
+    page = ""
+    for line in lines:
+        page += line
+        if page.endswith("\n\n\n"):
+            time, unit = re.search(r"running for ([\d.]+) (m?s)", page).groups()
+            row = re.search(r"([\d,.]+)/s +([\d,]+) +entered", page)
+            rate, total = [float(each.replace(",", "")) for each in row.groups()] if row else (0, 0)
+            seconds = float(time) / (1000 if unit == "ms" else 1)
+            yield SimpleNamespace(seconds=seconds, rate=rate, total=total)
+            page = ""
+
+
 def test_pages_without_a_terminal_end_as_the_report_does(obedient, spawn, tickmark, trace):
     program = obedient()
     program.do("collect 30", "collect 10", "collect 20")
     top = spawn(tickmark.path, "top", trace, "--interval", "200ms")
-    while not top.stdout.readline().startswith("Pauses"):
-        assert top.poll() is None
+    counts = counts_on_pages(top.stdout)
+    before = next(counts)
     program.do("tick 1000000")
-    rate = until(lambda: re.search(r"([\d,]+)/s +1,000,000 +entered", top.stdout.readline()))
-    assert 0 < int(rate[1].replace(",", "")) <= 1_000_000 / 0.19
+    while (after := next(counts)).total < 1_000_000:
+        before = after
+    # A page gives its time to three figures.
+    elapsed = pytest.approx(after.seconds - before.seconds, abs=after.seconds / 100)
+    assert (after.total - before.total) / after.rate == elapsed and after.total == 1_000_000
     program.end()
     last = top.stdout.read().split("\n\n\n")[-1]
     assert top.wait() == 0 and "\033" not in last
