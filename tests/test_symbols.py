@@ -1,11 +1,13 @@
 """Native places get their functions, files and lines, and never those of another binary."""
 
 import os
+import random
 import re
 import resource
 import shutil
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import BUILD, ROOT, SANITIZE
@@ -161,6 +163,24 @@ def test_another_file_is_never_misread(tickmark, record, program, flags, change,
     assert_only_offsets(found)
     assert path in warning and cause in warning
     assert tickmark.report(trace)["complete"]
+
+
+@pytest.mark.parametrize("flags", [(), ("-gdwarf-4",), ("-gz",)])
+def test_damage_to_a_program_leaves_its_figures(tickmark, record, program, flags):
+    path = Path(program(*flags))
+    trace = record(path)
+    whole = path.read_bytes()
+    # The compiler's name comes after the code, and before the debug information and the symbols.
+    first = re.search(rb"GCC: |clang version", whole).start()
+    chance = random.Random(1)
+    for _ in range(15):
+        damaged = bytearray(whole)
+        for _ in range(chance.choice([1, 10, 100])):
+            byte = chance.choice([0, 255, *chance.randbytes(2)])
+            damaged[chance.randrange(first, len(whole))] = byte
+        path.write_bytes(damaged)
+        rows = tickmark.json("heap", trace, "--all")["allocated"]["rows"]
+        assert sum(row["allocated_bytes"] for row in rows) == sum(EXPECTED)
 
 
 def test_a_stripped_program_shows_offsets(tickmark, record, build, program):
