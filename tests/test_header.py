@@ -1,5 +1,6 @@
 """What the header accepts, refuses and leaves behind, under each compiler."""
 
+import platform
 import re
 import subprocess
 
@@ -52,6 +53,14 @@ def test_the_whole_interface_compiles_cleanly_and_records(
     assert report["event_counts"] == {"zebra_plain": 1, "zebra_numbers": 1, "zebra_texts": 1}
     assert report["counters"]["zebra_counter"]["sum"] == 3
     assert fields(tickmark.dump(trace), "zebra_texts") == [{"a": "zebra", "b": "ze", "c": "zebra"}]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 has Intel's syntax")
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_counters_count_in_intel_syntax(compiler, tickmark, record, tmp_path):
+    program = tmp_path / "program"
+    compile_whole_api(compiler, "-O2", "-masm=intel", "-o", program, *LIBRARY)
+    assert whole_report(tickmark, record(program))["counters"]["zebra_counter"]["sum"] == 3
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,10 @@ TMK_API_ __attribute__((cold)) void tmk_add_slowly_(uint32_t cell, uint64_t amou
 
 /* A signal handler's tick must not fall between the load and the store. */
 TMK_INLINE_ void tmk_cell_add_(uint64_t *cell, uint64_t amount) {
-#if defined(__x86_64__) && !defined(__clang_analyzer__)
+#if defined(__x86_64__) && defined(__clang__) && !defined(__clang_analyzer__)
+    /* Under -masm=intel, only GCC gives a memory operand its size. */
+    __asm__("add{q %1, %0| qword ptr %0, %1}" : "+m"(*cell) : "er"(amount) : "cc");
+#elif defined(__x86_64__) && !defined(__clang_analyzer__)
     __asm__("add{q %1, %0| %0, %1}" : "+m"(*cell) : "er"(amount) : "cc");
 #else
     __atomic_fetch_add(cell, amount, __ATOMIC_RELAXED);
