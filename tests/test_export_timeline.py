@@ -92,9 +92,10 @@ def test_fields_of_each_type(awkward):
 def test_fields_named_after_keywords(awkward):
     to, timeline = awkward
     [event] = slices_of(timeline, "event", "keywords")
-    names = "event integer stream align string Bool _ _align thread größe"
+    names = "event integer stream align string Bool _ _thread thread größe"
     if to == "ctf":
-        names = names.replace("Bool", "Bool_2").replace("öß", "____")
+        names = names.replace("Bool", "Bool_2").replace(" thread", " thread_2")
+        names = names.replace("öß", "____")
     assert event.arguments == {name: number for number, name in enumerate(names.split(), 1)}
 
 

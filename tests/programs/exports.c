@@ -5,7 +5,7 @@
 #include <signal.h>
 
 TMK_EVENT(keywords, data, "Words of CTF", (u64, event), (u64, integer), (u64, stream), (u64, align),
-          (u64, string), (u64, Bool), (u64, _), (u64, _align), (u64, thread), (u64, größe))
+          (u64, string), (u64, Bool), (u64, _), (u64, _thread), (u64, thread), (u64, größe))
 TMK_EVENT(mixed, data, "Each type", (u64, large), (i64, whole), (f64, real), (bool, truth),
           (enum(white, grey), colour), (str, text), (ptr, pool), (u32, pool_label))
 TMK_EVENT(collection, data, "Named as a record of tickmark's own is")

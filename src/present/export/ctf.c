@@ -65,7 +65,13 @@ static void describe_field(FILE *out, GHashTable *taken, const struct argument *
         [FORM_BOOLEAN] = "u8",   [FORM_ADDRESS] = "address", [FORM_TEXT] = "string"};
     g_autofree char *name = g_strdup(argument->key->text);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    fprintf(out, "        %s _%s;\n", types[argument->form], name_apart(taken, name));
+    const char *apart = name_apart(taken, name);
+    fprintf(out, "        %s _%s;\n", types[argument->form], apart);
+    /* babeltrace2 compares a name that still has its underscore with those that have lost theirs.
+     */
+    if (*apart == '_') {
+        g_hash_table_add(taken, g_strdup(apart + 1));
+    }
 }
 
 static void describe_class(FILE *out, uint32_t id, const struct instant *instant) {
