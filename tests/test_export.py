@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import resource
+import shutil
 import signal
 import stat
 import subprocess
@@ -99,6 +100,14 @@ def test_an_input_is_never_overwritten(export, trace, tmp_path, to):
         check_refused(export(to, trace, source="-", stdin=source), "would overwrite the input")
     with trace.open("ab") as end:
         assert export(to, "-", capture_output=False, stdout=end).returncode == 2
+    assert contents(tmp_path) == before
+
+
+def test_no_other_trace_or_program_is_overwritten(export, trace, tmp_path):
+    others = shutil.copy(trace, tmp_path / "other"), shutil.copy("/bin/true", tmp_path)
+    before = contents(tmp_path)
+    for out in others:
+        check_refused(export("pprof", out), "is a trace or a program")
     assert contents(tmp_path) == before
 
 

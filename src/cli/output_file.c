@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "cli/leftovers.h"
+#include "read/open.h"
+#include "read/symbols/elf_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -102,10 +104,26 @@ static FILE *open_stream(struct output_file *file, const char *path) {
     return open_temporary(file, exists ? &status : NULL);
 }
 
+static bool is_program(const char *path) {
+    const char *problem = NULL;
+    Elf *file = elf_file_unchecked(path, &problem);
+    const bool found = file;
+    elf_end(file);
+    return found;
+}
+
+/* Such a file is named by mistake, as when the output's name is forgotten before a wildcard. */
+static bool spares_traces_and_programs(const char *path, GError **error) {
+    const bool regular = !is_dash(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return !regular || !(trace_is_at(path) || is_program(path)) ||
+           fail(error, "the output would overwrite %s, which is a trace or a program", path);
+}
+
 bool output_file_open(struct output_file *file, const char *path, char *const *inputs,
                       size_t input_count, GError **error) {
     *file = (struct output_file){.path = g_strdup(path)};
-    if (output_spares_inputs(path, inputs, input_count, error)) {
+    if (output_spares_inputs(path, inputs, input_count, error) &&
+        spares_traces_and_programs(path, error)) {
         file->stream = open_stream(file, path);
         if (file->stream) {
             return true;

@@ -11,7 +11,7 @@ struct output_file {
     char *temporary; /* where it is being written; NULL for standard output, a pipe or a device */
 };
 
-/* `path` may be "-". Refuses one that names the same file as any of the inputs. */
+/* `path` may be "-". Refuses one that names any of the inputs, or any other trace or program. */
 bool output_file_open(struct output_file *file, const char *path, char *const *inputs,
                       size_t input_count, GError **error);
 

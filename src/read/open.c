@@ -39,6 +39,13 @@ static const struct format *format_of(const struct input *input, GError **error)
     return NULL;
 }
 
+bool trace_is_at(const char *path) {
+    struct input *input = input_open(path, NULL);
+    const bool found = input && format_of(input, NULL);
+    g_clear_pointer(&input, input_free);
+    return found;
+}
+
 static void blame_flaw(const char *flaw, GError **error) {
     if (flaw && error && *error) {
         g_autoptr(GError) symptom = g_steal_pointer(error);

@@ -16,6 +16,9 @@ struct read_options {
     void *context;
 };
 
+/* Whether the file starts as a trace of some format does. */
+bool trace_is_at(const char *path);
+
 /* `path` may be "-" or a pipe. Returns NULL, with a one-line error that names the file and the
    cause, if there is nothing to read. */
 struct trace *trace_open(const char *path, const struct read_options *options, GError **error);
