@@ -162,6 +162,14 @@ def test_a_trace_that_is_not_whole_says_so(worker, build, record, tickmark, expo
     assert parse(export("prometheus", paused))["trace_whole"] == 0
 
 
+@pytest.mark.parametrize("kind", ["phase", "counter", "collection", "heap"])
+def test_a_kind_that_was_off_for_a_while_is_not_whole(build, record, export, kind):
+    steps = "pauses 1 ticks 1 collect 1 keep f a.c 1 1".split()
+    for order, whole in ([*steps, "off", kind], 0), (["off", kind, *steps], 1):
+        trace = record(build("compared"), *order)
+        assert parse(export("prometheus", trace))["trace_whole"] == whole
+
+
 def test_no_pauses_differs_from_none_recorded(worker, export):
     assert parse(export("prometheus", worker("alone", 0, 0)))["pause_seconds_count"] == 0
     untimed = worker("alone", 5, 0, TICKMARK_KINDS="all,-phase")

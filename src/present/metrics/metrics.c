@@ -115,11 +115,28 @@ static void add_named(struct exposition *exposition, enum metric metric, const c
     exposition_add(exposition, &families[metric], "", labels->str, value);
 }
 
+/* A kind that was off all the time has no samples, and so no wrong ones. */
+static bool was_partly_off(const struct summary *summary) {
+    const struct trace *trace = summary->trace;
+    bool partly = summary->collections.type && summary->collections.type->switched_off;
+    for (guint index = 0; index < trace->types->len; index++) {
+        const struct record_type *type = trace->types->pdata[index];
+        const bool pauses = type->phase == PHASE_PAUSE && summary->pauses.all.durations.count;
+        partly |= type->switched_off && (type->event_count || pauses);
+    }
+    for (guint index = 0; index < trace->counters->len; index++) {
+        const struct counter *counter = &g_array_index(trace->counters, struct counter, index);
+        partly |= counter->type->switched_off && counter_was_counting(counter);
+    }
+    return partly;
+}
+
 static bool is_whole(const struct summary *summary) {
     const struct trace *trace = summary->trace;
     const struct recording *recording = &summary->recording;
+    const bool warned = trace->warnings->len && trace->doubted & ~(SCOPE_SITES | SCOPE_CALLS);
     return trace->complete && !trace->lost_events && !trace->overwritten && !trace->uneven &&
-           !recording->gaps && !recording->paused_ns;
+           !recording->gaps && !recording->paused_ns && !warned && !was_partly_off(summary);
 }
 
 static void add_pauses(struct exposition *exposition, const struct distribution *durations) {
