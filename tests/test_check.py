@@ -221,8 +221,10 @@ def test_a_counter_that_only_some_traces_have_spoils_no_other_budget(runs, check
     ours, theirs = runs.scripted(*WHOLE), runs.timed([MS])
     limits = "--max-counter=ticks=1G", "--max-counter=depth.max=1G", "--max-pause=1s"
     budgets = check(ours, theirs, *limits)
-    assert results(budgets) == ["doubtful", "passed", "passed"]
-    assert budgets[0]["reason"] == "only some of the traces have it"
+    assert results(budgets) == ["doubtful", "doubtful", "passed"]
+    assert budgets[0]["reason"] == budgets[1]["reason"] == "only some of the traces have it"
+    never_set = runs.scripted("pauses 1")
+    assert results(check(ours, never_set, *limits)) == ["passed"] * 3
 
 
 def test_the_words_of_a_warning_do_not_narrow_it(runs, check):
@@ -301,7 +303,16 @@ def test_pauses_where_the_baseline_had_none_are_beyond_tolerance(runs, check):
 
 def test_the_heap_was_no_smaller_than_its_peak(runs, check):
     trace = runs.scripted("free f a.c 1 5000 collect 400")
-    assert results(check(trace, "--max-heap=4999", "--max-heap=5000")) == ["exceeded", "passed"]
+    for traces in [trace], [trace, runs.scripted("free f a.c 1 3000 collect 400")]:
+        budgets = check(*traces, "--max-heap=4999", "--max-heap=5000")
+        assert results(budgets) == ["exceeded", "passed"]
+
+
+def test_collections_do_not_stand_in_for_a_profile_that_was_off(runs, check):
+    steps = "free f a.c 1 5000 collect 400"
+    off, whole = runs.scripted(steps, TICKMARK_KINDS="all,-heap"), runs.scripted(steps)
+    assert results(check(off, "--max-peak=1000")) == ["doubtful"]
+    assert results(check(whole, "--baseline", off, "--max-peak=+1M")) == ["doubtful"]
 
 
 def test_a_baseline_must_answer_too(runs, check):

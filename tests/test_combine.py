@@ -135,6 +135,27 @@ def test_what_a_child_inherits_counts_once(worker, combined):
     assert report["max_live_bytes"] == 8000
 
 
+def test_a_process_that_allocates_nothing_adds_nothing(worker, combined):
+    report = combined(*family(worker("delegates")))
+    assert len(report["traces"]) == 3 and "warnings" not in report
+    assert (report["allocated_bytes"], report["peak_bytes"]) == (1000, 1000)
+    assert by_location(report["top_allocating_sites"], "allocated_bytes") == {"server.c:2": 1000}
+    stranger = worker("delegates")
+    assert "allocation sites" in combined(worker("alone", 1, 0), stranger)["warnings"][0]
+
+
+def test_what_an_earlier_run_left_is_pointed_out(tickmark, build, combined, trace):
+    command = "run", "-o", trace, "--", build("workers"), "forks", "blocks", 1
+    settings = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert tickmark(*command, env=settings).returncode == 0
+    _, child = family(trace)
+    assert "warnings" not in combined(trace, child)
+    assert tickmark(*command, env=settings).returncode == 0
+    (warning,) = combined(*family(trace))["warnings"]
+    assert warning.endswith(f"another run left beside the main trace: {child}.")
+    assert tickmark("check", *family(trace), "--max-pause=100s").returncode == 1
+
+
 def test_snapshots_of_forked_children_are_not_added_up(worker, combined):
     report = combined(*family(worker("forks", "snapshots", 2)))
     assert not {"peak_bytes", "top_sites"} & report.keys()

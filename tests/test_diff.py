@@ -6,6 +6,7 @@ import math
 import os
 import random
 import re
+import shutil
 import statistics
 import subprocess
 
@@ -176,6 +177,15 @@ def test_a_lossy_trace_is_said_to_be_so_in_every_form(tickmark, runs, diff):
         result = tickmark("diff", old, new, *form)
         assert "in doubt" in result.stdout and "No figure can be judged" in result.stdout
         assert "never closed" in result.stdout and "never closed" in result.stderr
+
+
+def test_copies_of_a_run_do_not_pass_for_repeated_runs(runs, diff):
+    old, new = runs.scripted("ticks 100"), runs.scripted("ticks 150")
+    copies = [shutil.copy(each, f"{each}.copy") for each in (old, new)]
+    document = diff(old, copies[0], "--vs", new, copies[1])
+    assert document["counters"][0]["verdict"] == "doubtful" and not alarms(document)
+    assert f"a copy of {old}" in document["old"][1]["warnings"][0]
+    assert not diff(old, copies[0])["new"][0].get("warnings")
 
 
 def test_markdown_keeps_names_as_text(tickmark, runs):

@@ -1,5 +1,6 @@
 /* tickmark diff */
 #include "present/compare/diff.h"
+#include "analyse/combine/strays.h"
 #include "analyse/compare/sites.h"
 #include "base/error.h"
 #include "cli/amounts.h"
@@ -108,15 +109,21 @@ static bool parse(struct request *request, int count, char **arguments, GError *
 static bool read_runs(const struct request *request, struct sites *sites, GPtrArray *runs,
                       GError **error) {
     struct read_options reading = request->reading;
+    g_autoptr(GHashTable) seen = strays_new_runs();
     for (size_t index = 0; index < request->counts[SIDE_OLD] + request->counts[SIDE_NEW]; index++) {
         if (index == request->counts[SIDE_OLD]) {
             reading.executable = request->new_executable;
+            g_hash_table_remove_all(seen);
         }
         const char *path = request->paths[index];
         struct summary *summary =
             summary_of_file(path, reading, &(struct summary_wishes){0}, error);
         if (!summary) {
             return false;
+        }
+        g_autofree char *copied = strays_notice_copy(seen, summary, path);
+        if (copied) {
+            trace_warn((struct trace *)summary->trace, "%s", copied);
         }
         struct figures *figures = figures_new(summary, path);
         sites_gather(sites, figures, summary);

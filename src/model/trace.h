@@ -50,6 +50,7 @@ struct trace_part {
     char *path;
     char *program; /* or NULL */
     uint64_t pid;  /* or 0 */
+    uint64_t run;  /* or 0 */
     uint64_t duration_ns;
     bool complete;
     bool times_pauses;     /* it would show a pause if there were one */
@@ -77,6 +78,7 @@ struct trace {
     char *program;      /* or NULL */
     uint64_t pid;       /* or 0 */
     uint64_t parent_pid;
+    uint64_t run;           /* the same for all processes of one `tickmark run`; or 0 */
     bool forked;            /* the process began as a copy of another, heap and all */
     bool takes_tick_rate;   /* the file does not say how fast its clock ran */
     bool guesses_tick_rate; /* and nobody else did, so times rest on an estimate */

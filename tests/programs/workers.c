@@ -89,6 +89,21 @@ SCENARIO(forks) {
     }
 }
 
+/* One child serves 10 requests. The other and the parent allocate nothing. */
+SCENARIO(delegates) {
+    start();
+    follows_blocks = true;
+    for (uint64_t child = 0; child < 2; child++) {
+        const pid_t pid = fork();
+        if (!pid) {
+            emit_step(0, 0);
+            serve(10 * child, 0, "full");
+            exit(0);
+        }
+        await_success(pid);
+    }
+}
+
 /* Takes lines of REQUESTS PAUSE_US, and answers each. */
 SCENARIO(listens) {
     start();
@@ -100,4 +115,4 @@ SCENARIO(listens) {
     }
 }
 
-MAIN(NAMED(alone), NAMED(forks), NAMED(listens))
+MAIN(NAMED(alone), NAMED(forks), NAMED(delegates), NAMED(listens))

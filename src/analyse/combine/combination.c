@@ -4,9 +4,9 @@
 #include "analyse/combine/facts.h"
 #include "analyse/combine/folds.h"
 #include "analyse/combine/profiles.h"
+#include "analyse/combine/strays.h"
 #include "analyse/string_set.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 struct combination {
@@ -17,7 +17,7 @@ struct combination {
     struct coverage coverage;
     struct remarks warnings;
     struct remarks notes;
-    GHashTable *runs; /* the path of each trace, by what tells its run from any other */
+    GHashTable *runs;
     struct phases_left_out left_out;
     struct usage allocated;
     bool overflows_lists; /* where no one trace did */
@@ -29,7 +29,7 @@ struct combination *combination_new(void) {
     combination->trace = trace_new();
     combination->summary = summary_new(combination->trace);
     combination->summary->phases_recorded = false;
-    combination->runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    combination->runs = strays_new_runs();
     fact_sum_init(&combination->facts, combination->trace);
     profile_sum_init(&combination->profiles, &combination->trace->profile);
     coverage_init(&combination->coverage);
@@ -45,6 +45,7 @@ static struct trace_part part_of(const struct summary *summary, const char *path
         .path = g_strdup(path),
         .program = g_strdup(summary->trace->program),
         .pid = summary->trace->pid,
+        .run = summary->trace->run,
         .duration_ns = summary->duration_ns,
         .complete = summary->trace->complete,
         .times_pauses = summary_times_pauses(summary),
@@ -62,17 +63,10 @@ static struct trace_part part_of(const struct summary *summary, const char *path
 
 static void notice_copy(struct combination *combination, const struct summary *summary,
                         const struct trace_part *part) {
-    g_autofree char *run = g_strdup_printf(
-        "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64, part->pid, part->duration_ns,
-        summary->pauses.all.durations.total, summary->events.count, summary->allocated.bytes);
-    const char *original = g_hash_table_lookup(combination->runs, run);
-    if (original) {
+    char *warning = strays_notice_copy(combination->runs, summary, part->path);
+    if (warning) {
         combination->trace->doubted = SCOPE_ALL;
-        g_ptr_array_add(
-            part->warnings,
-            g_strdup_printf("This looks like a copy of %s, and counts again.", original));
-    } else if (part->duration_ns) {
-        g_hash_table_insert(combination->runs, g_steal_pointer(&run), part->path);
+        g_ptr_array_add(part->warnings, warning);
     }
 }
 
@@ -246,6 +240,9 @@ static void write_warnings(const struct combination *combination) {
     struct trace *trace = combination->trace;
     remarks_write(&combination->warnings, G_MAXUINT, trace->warnings);
     remarks_write(&combination->notes, G_MAXUINT, trace->notes);
+    if (trace->parts) {
+        strays_warn_of_leftovers(trace);
+    }
     trace->uneven = coverage_warn(&combination->coverage, combination->summary, trace);
     if (combination->facts.buckets_differ) {
         trace_warn_about(trace, SCOPE_NONE,
@@ -260,6 +257,7 @@ static void write_warnings(const struct combination *combination) {
 
 struct summary *combination_finish(struct combination *combination) {
     struct summary *summary = combination->summary;
+    coverage_finish(&combination->coverage);
     settle_trace(combination);
     folds_prepare_finish(summary);
     summary_finish(summary);

@@ -25,19 +25,62 @@ static const struct {
     [COVERED_CODE] = {"code objects", COVERED_COUNT},
 };
 
+struct blank {
+    const char *path;
+    uint64_t pid;
+    uint64_t forked_from; /* or 0 */
+    bool follows_blocks;
+    unsigned lacking; /* a bit for each figure */
+};
+
 void coverage_init(struct coverage *coverage) {
-    *coverage =
-        (struct coverage){.counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *coverage = (struct coverage){
+        .blanks = g_array_new(false, false, sizeof(struct blank)),
+        .profiled = g_hash_table_new(NULL, NULL),
+        .parents = g_hash_table_new(NULL, NULL),
+        .counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
     remarks_init(&coverage->kinds_off);
 }
 
 void coverage_clear(struct coverage *coverage) {
     remarks_clear(&coverage->kinds_off);
+    g_array_unref(coverage->blanks);
+    g_hash_table_unref(coverage->profiled);
+    g_hash_table_unref(coverage->parents);
     g_hash_table_unref(coverage->counters);
 }
 
 static unsigned traces_with_counter(const struct coverage *coverage, const char *name) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(coverage->counters, name));
+}
+
+/* A gauge that is declared and never set has no row, yet hides nothing. */
+static void add_counters(struct coverage *coverage, const struct summary *summary) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint index = 0; index < summary->counters.rows->len; index++) {
+        const struct counter_row *row = summary->counters.rows->pdata[index];
+        g_hash_table_add(names, (char *)row->name);
+    }
+    for (guint index = 0; index < summary->trace->types->len; index++) {
+        const struct record_type *type = summary->trace->types->pdata[index];
+        if (g_str_equal(type->kind, "gauge")) {
+            g_hash_table_add(names, type->name);
+        }
+    }
+    g_autofree const char **list = (const char **)g_hash_table_get_keys_as_array(names, NULL);
+    for (const char **name = list; *name; name++) {
+        g_hash_table_insert(coverage->counters, g_strdup(*name),
+                            GUINT_TO_POINTER(traces_with_counter(coverage, *name) + 1));
+    }
+}
+
+static void add_lacking(struct coverage *coverage, unsigned lacking, const char *path) {
+    for (size_t figure = 0; figure < COVERED_COUNT; figure++) {
+        if (lacking >> figure & 1) {
+            short_list_add(&coverage->lacking[figure], path);
+        }
+    }
 }
 
 static void add_what_was_recorded(struct coverage *coverage, const struct summary *summary,
@@ -52,13 +95,7 @@ static void add_what_was_recorded(struct coverage *coverage, const struct summar
             (const char *)kinds->pdata[index]);
         remarks_add_one(&coverage->kinds_off, sentence, part->path);
     }
-    for (guint index = 0; index < summary->counters.rows->len; index++) {
-        const struct counter_row *row = summary->counters.rows->pdata[index];
-        if (!row->samples) {
-            g_hash_table_insert(coverage->counters, g_strdup(row->name),
-                                GUINT_TO_POINTER(traces_with_counter(coverage, row->name) + 1));
-        }
-    }
+    add_counters(coverage, summary);
 }
 
 void coverage_add(struct coverage *coverage, const struct summary *summary,
@@ -89,20 +126,52 @@ void coverage_add(struct coverage *coverage, const struct summary *summary,
     };
     /* A collector that never ran adds nothing to figures over collections, and hides nothing. */
     const bool idle = part->times_pauses && !part->pause_count && !collections->count;
+    bool is_blank = !collections->count && !part->pause_count;
+    unsigned lacking = 0;
     for (size_t figure = 0; figure < COVERED_COUNT; figure++) {
         const bool over_collections =
             figure <= COVERED_ALLOCATED_BYTES || figure == COVERED_SURVIVORS;
         if (values[figure] != FIGURE_UNKNOWN) {
             coverage->given[figure] = true;
         } else if (!idle || !over_collections) {
-            short_list_add(&coverage->lacking[figure], part->path);
+            lacking |= 1u << figure;
         }
+        is_blank &= values[figure] == FIGURE_UNKNOWN || !values[figure];
+    }
+    const struct trace *trace = summary->trace;
+    const uint64_t forked_from = trace->forked ? trace->parent_pid : 0;
+    if (is_blank && !summary->sized_allocations) {
+        const struct blank blank = {part->path, trace->pid, forked_from,
+                                    heap->profile->follows_blocks, lacking};
+        g_array_append_val(coverage->blanks, blank);
+    } else {
+        add_lacking(coverage, lacking, part->path);
+    }
+    if (heap->allocated.bytes != FIGURE_UNKNOWN) {
+        g_hash_table_add(coverage->profiled, GSIZE_TO_POINTER(trace->pid));
+        g_hash_table_add(coverage->parents, GSIZE_TO_POINTER(forked_from));
     }
     /* A table of blocks starts empty in a child, but a walk of its heap finds the parent's too. */
-    if (has_live && summary->trace->forked && !heap->profile->follows_blocks) {
+    if (has_live && trace->forked && !heap->profile->follows_blocks) {
         short_list_add(&coverage->heirs, part->path);
     }
     add_what_was_recorded(coverage, summary, part);
+}
+
+static bool has_pid(GHashTable *pids, uint64_t pid) {
+    return pid && g_hash_table_contains(pids, GSIZE_TO_POINTER(pid));
+}
+
+/* A fork runs the same code, so it would have shown an allocation if it had made one. */
+void coverage_finish(struct coverage *coverage) {
+    for (guint index = 0; index < coverage->blanks->len; index++) {
+        const struct blank *blank = &g_array_index(coverage->blanks, struct blank, index);
+        if (!blank->follows_blocks && !has_pid(coverage->parents, blank->pid) &&
+            !has_pid(coverage->parents, blank->forked_from) &&
+            !has_pid(coverage->profiled, blank->forked_from)) {
+            add_lacking(coverage, blank->lacking, blank->path);
+        }
+    }
 }
 
 bool coverage_is_whole(const struct coverage *coverage, enum covered_figure figure) {
@@ -157,7 +226,7 @@ static void warn_of_counters(const struct coverage *coverage, const GPtrArray *r
     trace->uneven_counters = string_set_new();
     for (guint index = 0; index < rows->len; index++) {
         const struct counter_row *row = rows->pdata[index];
-        if (!row->samples && traces_with_counter(coverage, row->name) < trace->parts->len) {
+        if (traces_with_counter(coverage, row->name) < trace->parts->len) {
             short_list_add(&partial, row->name);
             g_hash_table_add(trace->uneven_counters, g_strdup(row->name));
         }

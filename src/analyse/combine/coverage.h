@@ -29,6 +29,11 @@ struct coverage {
     struct short_list lacking[COVERED_COUNT];
     struct short_list heirs; /* whose snapshots may hold what another trace's do */
 
+    /* Whether a trace with no figures at all lacks them is known only from its relatives. */
+    GArray *blanks;       /* of struct blank */
+    GHashTable *profiled; /* the pids of the traces that give allocation sites */
+    GHashTable *parents;  /* and of the processes that they were forked from */
+
     /* Where they are missing, these are only warned of. */
     struct short_list without_pauses;
     struct remarks kinds_off;
@@ -41,6 +46,9 @@ void coverage_clear(struct coverage *coverage);
 /* The part must keep its path while the coverage lasts. */
 void coverage_add(struct coverage *coverage, const struct summary *summary,
                   const struct trace_part *part);
+
+/* Call it after the last trace, and before the two below. */
+void coverage_finish(struct coverage *coverage);
 
 bool coverage_is_whole(const struct coverage *coverage, enum covered_figure figure);
 

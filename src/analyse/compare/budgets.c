@@ -51,8 +51,9 @@ const struct figure *budget_figure(const struct budget *budget, const struct fig
         return higher(figure, figures_find(run, SECTION_TOTALS, "max_live_bytes"));
     }
     /* Between collections the heap may have been larger than after any. */
-    if (budget->kind == BUDGET_HEAP && figure && !run->combined) {
-        return higher(figure, figures_find(run, SECTION_TOTALS, "peak_bytes"));
+    if (budget->kind == BUDGET_HEAP && figure) {
+        const char *peak = run->combined ? "largest_peak_bytes" : "peak_bytes";
+        return higher(figure, figures_find(run, SECTION_TOTALS, peak));
     }
     return figure;
 }
@@ -92,9 +93,13 @@ static char *absence_in(const struct budget *budget, const struct figures *run, 
     return g_strdup_printf("%s has no %s", whose, budget_rule(budget->kind)->absence);
 }
 
-static const char *doubt_in(const struct figure *figure) {
+static const char *doubt_in(const struct budget *budget, const struct figure *figure,
+                            const struct figures *run) {
     if (figure->doubt) {
         return figure->doubt;
+    }
+    if (budget->kind == BUDGET_PEAK && run->memory_doubt) {
+        return run->memory_doubt;
     }
     if (figure->rough) {
         return "the clock's rate is a guess, so give --tick-rate";
@@ -113,14 +118,17 @@ static long double allowed_by(struct limit limit, const struct figure *baseline)
            (limit.form == LIMIT_ABOVE ? limit.amount : fabsl(baseline->value) * limit.amount / 100);
 }
 
-static char *find_doubt(const struct budget *budget) {
+static char *find_doubt(const struct budget *budget, const struct figures *run,
+                        const struct figures *baseline_run) {
     const struct figure *figure = budget->figure;
     const struct figure *baseline = budget->baseline;
-    if (doubt_in(figure)) {
-        return g_strdup(doubt_in(figure));
+    const char *doubt = doubt_in(budget, figure, run);
+    if (doubt) {
+        return g_strdup(doubt);
     }
-    if (baseline && doubt_in(baseline)) {
-        return g_strconcat("in the baseline, ", doubt_in(baseline), NULL);
+    doubt = baseline ? doubt_in(budget, baseline, baseline_run) : NULL;
+    if (doubt) {
+        return g_strconcat("in the baseline, ", doubt, NULL);
     }
     if (baseline && baseline->unit != figure->unit) {
         return g_strdup("the baseline has it in another unit");
@@ -144,7 +152,7 @@ void budget_judge(struct budget *budget, const struct figures *run,
                                                 : absence_in(budget, run, "the trace");
         return;
     }
-    budget->reason = find_doubt(budget);
+    budget->reason = find_doubt(budget, run, baseline);
     budget->outcome = budget->figure->value > budget->allowed ? OUTCOME_EXCEEDED
                       : budget->reason                        ? OUTCOME_DOUBTFUL
                                                               : OUTCOME_PASSED;

@@ -131,6 +131,15 @@ static void add_joint_peak(struct gathering *gathering) {
     add(gathering, "peak_bytes", "sum of peaks", sum)->error = trace->profile.peak_error_bytes;
 }
 
+static void add_largest_peak(struct gathering *gathering) {
+    const struct trace *trace = gathering->summary->trace;
+    uint64_t largest = FIGURE_UNKNOWN;
+    for (guint index = 0; index < trace->parts->len; index++) {
+        largest = figure_max(largest, trace_part(trace, index)->peak_bytes);
+    }
+    add_known(gathering, "largest_peak_bytes", "largest peak", largest);
+}
+
 static void add_totals(struct gathering *gathering) {
     const struct summary *summary = gathering->summary;
     const struct collections *collections = &summary->collections;
@@ -160,6 +169,10 @@ static void add_totals(struct gathering *gathering) {
     describe(gathering, UNIT_BYTES, SENSE_WORSE, SCOPE_MEMORY);
     add_known(gathering, "survived_bytes", "survived", heap->survived_bytes);
     add_live(gathering);
+    gathering->figures->memory_doubt = gathering->section->blank.doubt;
+    if (summary->trace->parts) {
+        add_largest_peak(gathering);
+    }
     if (summary->trace->parts && (collections->max_live_bytes != FIGURE_UNKNOWN ||
                                   figures_find(gathering->figures, SECTION_TOTALS, "peak_bytes"))) {
         add_joint_peak(gathering);
@@ -186,6 +199,9 @@ static void add_counters(struct gathering *gathering) {
     for (guint index = 0; index < summary->counters.rows->len; index++) {
         const struct counter_row *row = summary->counters.rows->pdata[index];
         *blank = row->samples ? gauge : counter;
+        if (uneven && g_hash_table_contains(uneven, row->name) && !blank->doubt) {
+            blank->doubt = "only some of the traces have it";
+        }
         if (row->samples) {
             blank->unit = row->unit == FIELD_BYTES         ? UNIT_BYTES
                           : row->unit == FIELD_NANOSECONDS ? UNIT_NANOSECONDS
@@ -194,9 +210,6 @@ static void add_counters(struct gathering *gathering) {
             add_part(gathering, row->name, "mean", row->sum / row->samples);
             add_part(gathering, row->name, "sum", row->sum);
             continue;
-        }
-        if (uneven && g_hash_table_contains(uneven, row->name) && !blank->doubt) {
-            blank->doubt = "only some of the traces have it";
         }
         add(gathering, row->name, NULL, row->sum);
         if (row->has_count) {

@@ -71,7 +71,8 @@ struct figures {
     bool complete;
     bool combined;
     bool sampled;
-    GPtrArray *warnings; /* of char *; the caller's to fill */
+    const char *memory_doubt; /* which may be why there is no peak */
+    GPtrArray *warnings;      /* of char *; the caller's to fill */
     GPtrArray *notes;
     GStringChunk *strings;
 };

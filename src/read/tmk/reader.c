@@ -187,6 +187,7 @@ struct trace *reader_describe(struct reader *reader, const struct read_options *
     trace->program = g_strdup(index->program);
     trace->pid = index->process.pid;
     trace->parent_pid = index->process.parent_pid;
+    trace->run = index->process.run;
     trace->forked = index->process.flags & PROCESS_FORKED;
     trace->flight = is_flight(index);
     trace->lost_events = index->status.lost;
