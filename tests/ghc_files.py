@@ -12,6 +12,8 @@ EVENTS = {
     "STOP_THREAD": (2, "IHI"),
     "GC_START": (9, ""),
     "GC_END": (10, ""),
+    "REQUEST_SEQ_GC": (11, ""),
+    "REQUEST_PAR_GC": (12, ""),
     "BLOCK_MARKER": (18, "IQH"),
     "USER_MSG": (19, None),
     "GC_IDLE": (20, ""),

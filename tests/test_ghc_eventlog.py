@@ -49,6 +49,62 @@ def test_dump_has_every_event_in_time_order(tickmark, trace):
     ] == [(1200, 4096, None), (2500, 8192, 333)]
 
 
+def waiting(waits_us, pause_us):
+    """Cap 0 leads a collection each second, and cap 1 stops for it at the last moment."""
+    log = Eventlog()
+    leader, other = [], []
+    for index, wait in enumerate(waits_us):
+        request = index * 10**9
+        start = request + wait * 1000
+        end = start + pause_us * 1000
+        leader += [("REQUEST_SEQ_GC" if index % 2 else "REQUEST_PAR_GC", request)]
+        leader += [("GC_START", start), statistics(end + 1, 0, 8), ("GC_END", end)]
+        other += [("GC_START", start - 1), ("GC_END", end + 2)]
+    return log.file(log.block(0, *leader[:1]), log.block(1, *other), log.block(0, *leader[1:]))
+
+
+@pytest.mark.parametrize(
+    "waits_us, pause_us, material",
+    [
+        ([5, 300_000], 200, True),
+        ([9000] * 6, 200, True),
+        ([9000] * 5, 200, False),
+        ([9000] * 6, 10_000, False),
+        ([900] * 100, 200, False),
+    ],
+    ids=["one long", "many slow", "little in all", "less than the pauses", "many quick"],
+)
+def test_the_wait_for_threads_to_stop(tickmark, trace, waits_us, pause_us, material):
+    trace.write_bytes(waiting(waits_us, pause_us))
+    found = tickmark.report(trace)
+    waits = [found["phases"]["stop_threads"][key] for key in ("count", "total_ns", "max_ns")]
+    assert waits == [len(waits_us), sum(waits_us) * 1000, max(waits_us) * 1000]
+    assert found["pauses"]["total_ns"] == len(waits_us) * pause_us * 1000
+    (remark,) = found.get("warnings", []) + found.get("notes", [])
+    assert "wait for threads to stop" in remark and ("warnings" in found) == material
+    assert bool(tickmark("check", trace, "--max-pause", "20ms").returncode) == material
+
+
+def test_a_wait_is_a_phase_before_its_pause(tickmark, trace):
+    trace.write_bytes(waiting([7], 2))
+    records = [each for each in tickmark.dump(trace) if each["thread"] == 0]
+    assert [(each["time_ns"], each["name"]) for each in records if "role" in each][:4] == [
+        (0, "stop_threads"),
+        (7000, "stop_threads"),
+        (7000, "gc_gen0"),
+        (9000, "gc_gen0"),
+    ]
+    assert len(fields(records, "REQUEST_PAR_GC")) == 1
+    assert "Stopping the threads: 7.00 us in all" in tickmark.output("report", trace)
+
+
+def test_no_wait_spans_damage(report):
+    log = Eventlog()
+    after = log.block(0, ("GC_START", 10**9), statistics(10**9, 0, 1), ("GC_END", 10**9))
+    found = report(log.file(log.block(0, ("REQUEST_PAR_GC", 1), b"\x77" * 30), after))
+    assert list(found["phases"]) == ["gc_gen0"]
+
+
 def test_profiles_phases_and_ticky_counters(report):
     found = report(profiled())
     snapshots = [(each["time_ns"], each["live_bytes"]) for each in found["snapshots"]]

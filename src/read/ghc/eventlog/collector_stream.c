@@ -3,6 +3,7 @@
    what it makes of it. */
 #include "read/ghc/eventlog/stream.h"
 
+#include "model/figure.h"
 #include "read/ghc/eventlog/types.h"
 
 enum {
@@ -10,7 +11,16 @@ enum {
     QUEUE_SPARE = 4, /* as many items as one event adds */
 };
 
-enum item_form { ITEM_EVENT, ITEM_BEGIN, ITEM_END, ITEM_ALLOCATED, ITEM_COLLECTION, ITEM_GAP };
+enum item_form {
+    ITEM_EVENT,
+    ITEM_WAIT_BEGIN,
+    ITEM_WAIT_END,
+    ITEM_BEGIN,
+    ITEM_END,
+    ITEM_ALLOCATED,
+    ITEM_COLLECTION,
+    ITEM_GAP,
+};
 
 struct item {
     uint64_t time_ns;
@@ -27,8 +37,10 @@ struct collector {
     bool event_waits; /* it was read, and belongs to the next filling of the queue */
     bool collected;   /* the queue has the collection of these figures */
     struct collection_figures figures;
-    bool started; /* GC_START has come, and GC_END has not */
-    bool paused;  /* and GC_STATS_GHC too */
+    bool requested; /* the last event asked the other capabilities to stop */
+    bool started;   /* GC_START has come, and GC_END has not */
+    bool paused;    /* and GC_STATS_GHC too */
+    uint64_t request_ns;
     uint64_t start_ns;
     uint64_t generation;
     uint64_t allocated_bytes;
@@ -69,12 +81,14 @@ static void add_statistics(struct collector *collector, struct event *event) {
 }
 
 static void add_bound(struct collector *collector, const struct event *event) {
-    const struct eventlog *log = collector->stream.log;
+    struct eventlog *log = collector->stream.log;
     if (!log->options.only_count_events) {
         push(collector, event->time_ns, ITEM_EVENT, event->id);
     }
     if (collector->paused && event->id == GC_END) {
-        push(collector, MAX(event->time_ns, collector->start_ns), ITEM_END, collector->generation);
+        const uint64_t end_ns = MAX(event->time_ns, collector->start_ns);
+        push(collector, end_ns, ITEM_END, collector->generation);
+        log->waits.paused_ns = saturating_add(log->waits.paused_ns, end_ns - collector->start_ns);
     } else if (collector->paused) {
         push(collector, event->time_ns, ITEM_GAP, 0);
     }
@@ -87,13 +101,33 @@ static void add_bound(struct collector *collector, const struct event *event) {
     }
 }
 
+/* A wait begins only once its end is known, so a cut or a gap leaves none open. */
+static void add_wait(struct collector *collector, uint64_t end_ns) {
+    struct eventlog *log = collector->stream.log;
+    const uint64_t begin_ns = MIN(collector->request_ns, end_ns);
+    /* The oldest logs' pauses start with the first capability to stop, and so overlap the wait. */
+    if (log->shapes[GC_STATS_GHC].topic) {
+        push(collector, begin_ns, ITEM_WAIT_BEGIN, 0);
+        push(collector, end_ns, ITEM_WAIT_END, 0);
+        waits_add(&log->waits, end_ns - begin_ns);
+    }
+}
+
 static void add_event(struct collector *collector, struct event *event) {
     const uint64_t bytes = heap_figure(&event->payload);
     if (collector->stream.cursor.gap) {
         collector->stream.cursor.gap = collector->started = collector->paused = false;
         push(collector, event->time_ns, ITEM_GAP, 0);
+    } else if (collector->requested && event->id == GC_START && !collector->started) {
+        add_wait(collector, event->time_ns);
     }
+    collector->requested = false;
     switch (event->id) {
+    case REQUEST_SEQ_GC:
+    case REQUEST_PAR_GC:
+        collector->requested = true;
+        collector->request_ns = event->time_ns;
+        break;
     case GC_STATS_GHC:
         add_statistics(collector, event);
         break;
@@ -153,6 +187,11 @@ static void emit(struct stream *stream, struct batch *batch) {
     case ITEM_EVENT:
         ghc_types_add_event(stream->log, batch, &(struct event){.id = (uint16_t)item->number},
                             stream->thread);
+        break;
+    case ITEM_WAIT_BEGIN:
+    case ITEM_WAIT_END:
+        timeline_wait(stream->timeline, batch, stream->thread,
+                      item->form == ITEM_WAIT_BEGIN ? ROLE_BEGIN : ROLE_END);
         break;
     case ITEM_BEGIN:
     case ITEM_END:

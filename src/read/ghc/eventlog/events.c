@@ -178,6 +178,8 @@ enum topic event_topic(uint16_t id) {
     switch (id) {
     case GC_START:
     case GC_END:
+    case REQUEST_SEQ_GC:
+    case REQUEST_PAR_GC:
     case GC_STATS_GHC:
     case HEAP_ALLOCATED:
     case HEAP_SIZE:

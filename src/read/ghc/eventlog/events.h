@@ -7,6 +7,8 @@ enum event_id {
     CREATE_THREAD = 0,
     GC_START = 9,
     GC_END = 10,
+    REQUEST_SEQ_GC = 11,
+    REQUEST_PAR_GC = 12,
     BLOCK_MARKER = 18,
     USER_MSG = 19,
     PROGRAM_ARGS = 30,

@@ -7,6 +7,7 @@
 
 #include "read/ghc/census.h"
 #include "read/ghc/eventlog/cursor.h"
+#include "read/ghc/eventlog/waits.h"
 #include "read/open.h"
 
 enum { NO_CAPABILITY = 0xffff, SPARK_FIGURE_COUNT = 6 };
@@ -31,6 +32,7 @@ struct eventlog {
 
     struct ghc_sites *sites;
     struct census census;
+    struct waits waits;
     GHashTable *types; /* of struct record_type: see types.c */
 };
 

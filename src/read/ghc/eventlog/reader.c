@@ -114,6 +114,7 @@ static size_t read_batch(struct trace *trace, const struct record **records) {
     }
     if (!streams->len) {
         warn_of_reading(reader);
+        waits_judge(&reader->log.waits, trace);
     }
     show_progress(reader);
     *records = batch->records;

@@ -20,7 +20,7 @@ struct stream {
 
 /* Each takes a stream with all but its functions and cursor, and returns one to g_free. */
 
-/* One capability's pauses and collections, with GC_START and GC_END. */
+/* One capability's pauses, the waits before them and collections, with GC_START and GC_END. */
 struct stream *ghc_collector_stream(struct stream base);
 
 /* Its other events, with the marks and non-moving phases among them. */

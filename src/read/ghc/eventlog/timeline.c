@@ -15,6 +15,7 @@ struct timeline {
     GPtrArray *pauses; /* of struct record_type, by generation; or NULL */
     struct merged_phase any_pause;
     struct merged_phase sync; /* some versions log each of its ends twice */
+    const struct record_type *stopping;
     const struct record_type *marking;
     const struct record_type *sweeping;
     const struct record_type *collection;
@@ -33,6 +34,8 @@ struct timeline *timeline_new(struct trace *trace) {
     timeline->any_pause.type = phase_type_add(trace, "gc", PHASE_PAUSE, "A collection");
     timeline->sync.type =
         phase_type_add(trace, "nonmoving_sync", PHASE_PLAIN, "The program stops to finish marking");
+    timeline->stopping = phase_type_add(trace, "stop_threads", PHASE_STOPPING,
+                                        "The wait for other capabilities to stop, before a pause");
     timeline->marking = phase_type_add(trace, "nonmoving_mark", PHASE_CONCURRENT, "Marking");
     timeline->sweeping = phase_type_add(trace, "nonmoving_sweep", PHASE_CONCURRENT, "Sweeping");
     timeline->collection = collection_type_add(trace, "A collection");
@@ -79,6 +82,11 @@ void timeline_pause(struct timeline *timeline, struct batch *batch, uint32_t thr
                                                            "A collection up to this generation");
     }
     batch_add(batch, pauses->pdata[generation], role, thread);
+}
+
+void timeline_wait(struct timeline *timeline, struct batch *batch, uint32_t thread,
+                   enum role role) {
+    batch_add(batch, timeline->stopping, role, thread);
 }
 
 void timeline_allocate(struct timeline *timeline, uint64_t before, uint64_t after) {

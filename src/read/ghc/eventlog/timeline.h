@@ -24,6 +24,9 @@ void timeline_free(struct timeline *timeline);
 void timeline_pause(struct timeline *timeline, struct batch *batch, uint32_t thread, enum role role,
                     uint64_t generation);
 
+/* The wait of a collection's leader for the other capabilities to stop. */
+void timeline_wait(struct timeline *timeline, struct batch *batch, uint32_t thread, enum role role);
+
 /* One capability's running total went from `before` to `after`. */
 void timeline_allocate(struct timeline *timeline, uint64_t before, uint64_t after);
 
