@@ -91,9 +91,9 @@ def test_numbers_that_fill_or_overflow_their_fields(tickmark, trace, recent):
 
 
 def test_ticky_from_standard_error_with_no_closures(report):
-    found = report(ticky([], command="the program's own words\n") + b"goodbye\n")
+    found = report(ticky([], command="the program's own words\n") + b"3 goodbyes\n")
     assert found["complete"] and found["allocated_bytes"] == 4096
-    assert not {"calls", "program"} & found.keys()
+    assert not {"calls", "program"} & found.keys() and "goodbyes" not in found["counters"]
 
 
 @pytest.mark.parametrize(
@@ -113,6 +113,20 @@ def test_other_ways_of_writing_text(report, content):
     assert report(content.rstrip()) == expected
 
 
+@pytest.mark.parametrize("cut", [0, 40])
+@pytest.mark.parametrize(
+    "first, second",
+    [(HEAP_PROFILE, HEAP_PROFILE.replace(b"100", b"900")), (TICKY, ticky([(9, 8, 0, "", "new")]))],
+    ids=["hp", "ticky"],
+)
+def test_only_the_first_of_two_runs_is_read(report, first, second, cut):
+    first = first[: len(first) - cut]
+    alone, joined = report(first), report(first + second)
+    assert not joined["complete"] and "more than one run" in joined["warnings"][-1]
+    for key in "program", "duration_ns", "snapshots", "max_live_bytes", "calls", "counters":
+        assert joined.get(key) == alone.get(key)
+
+
 def test_names_need_not_be_utf8(report):
     assert "VO\ufffd" in report(HEAP_PROFILE.replace(b"VOID", b"VO\xe9"))["labels"]
     assert "Main.\ufffd{v r2}" in report(TICKY.replace(b"Main.x", b"Main.\xe9"))["calls"]
@@ -123,7 +137,7 @@ def test_names_need_not_be_utf8(report):
     "content, cause",
     [
         (lambda: HEAP_PROFILE + b"x" * 2**21, "line 19 of"),
-        (lambda: TICKY + b"".join(b"1 c%d\n" % n for n in range(10_000)), "10000 counters"),
+        (lambda: TICKY[:-36] + b"".join(b"1 c%d\n" % n for n in range(10_000)), "10000 counters"),
         (lambda: b"./a\n\nALLOCATIONS: 5 (20 words total: 5 admin)\n", "from before GHC 8"),
     ],
 )

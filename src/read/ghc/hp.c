@@ -14,6 +14,7 @@ struct pass {
     bool in_sample;
     bool spoilt;      /* this sample has a bad line */
     bool at_exit;     /* the last thing was the empty sample that closes a profile */
+    bool another_run; /* starts at the last line, where the reading stopped */
     uint64_t time_ns; /* of this sample, or the last */
     uint64_t samples;
     uint64_t bad_lines;
@@ -101,6 +102,12 @@ static bool is_ignored(const char *line) {
            strcmp(line, "VALUE_UNIT \"bytes\"") == 0;
 }
 
+/* If the first run was cut short, the JOB of the next is lost in its last line. */
+static bool starts_another_run(const struct pass *pass, const char *line) {
+    return (after(line, job) && pass->lines.number > 1) ||
+           (after(line, "DATE ") && (pass->samples || pass->in_sample));
+}
+
 static bool has_too_many_bands(const struct reader *reader) {
     return g_hash_table_size(reader->census.bands) > CENSUS_SITE_LIMIT;
 }
@@ -108,7 +115,8 @@ static bool has_too_many_bands(const struct reader *reader) {
 /* Reads to the end of the next sound sample that has bands. */
 static bool next_census(struct reader *reader) {
     struct pass *pass = &reader->pass;
-    for (char *line = NULL; !has_too_many_bands(reader) && (line = lines_next(&pass->lines));) {
+    for (char *line = NULL;
+         !pass->another_run && !has_too_many_bands(reader) && (line = lines_next(&pass->lines));) {
         const char *tab = strrchr(g_strchomp(line), '\t');
         const char *seconds = after(line, "BEGIN_SAMPLE ");
         if (tab) {
@@ -122,6 +130,8 @@ static bool next_census(struct reader *reader) {
             if (!empty && !pass->spoilt) {
                 return true;
             }
+        } else if (starts_another_run(pass, line)) {
+            pass->another_run = true;
         } else if (!is_ignored(line)) {
             note_bad_line(pass);
         }
@@ -189,7 +199,10 @@ static bool check(struct reader *reader, GError **error) {
         trace_warn(trace, "The profile has no closing sample: it is cut short, or its program was "
                           "killed or is still running.");
     }
-    trace->complete = pass->at_exit && !pass->bad_lines;
+    if (pass->another_run) {
+        lines_warn_of_another_run(&pass->lines, trace);
+    }
+    trace->complete = pass->at_exit && !pass->bad_lines && !pass->another_run;
     trace->duration_ns = pass->time_ns;
     return true;
 }

@@ -60,6 +60,13 @@ bool lines_check(const struct lines *lines, GError **error) {
                                     lines->number + 1, input->name, LINE_LIMIT);
 }
 
+void lines_warn_of_another_run(const struct lines *lines, struct trace *trace) {
+    trace_warn(trace,
+               "The file holds more than one run, and only the first was read. Line %" PRIu64
+               " belongs to the second.",
+               lines->number);
+}
+
 size_t lines_mark_size(const void *head, size_t size) {
     return size >= 3 && memcmp(head, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }

@@ -1,6 +1,7 @@
 /* The lines of a text file, without a byte-order mark or their ends, be those LF or CRLF. */
 #pragma once
 
+#include "model/trace.h"
 #include "read/input.h"
 
 enum { LINE_LIMIT = 1 << 20 };
@@ -25,6 +26,9 @@ char *lines_next(struct lines *lines);
 
 /* Fails if anything but the end of the file stopped the reading. */
 bool lines_check(const struct lines *lines, GError **error);
+
+/* Says that the reading stopped at the last line, which belongs to a second run. */
+void lines_warn_of_another_run(const struct lines *lines, struct trace *trace);
 
 /* How many bytes at the start are a byte-order mark. */
 size_t lines_mark_size(const void *head, size_t size);

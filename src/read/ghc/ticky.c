@@ -21,6 +21,7 @@ struct reader {
     GHashTable *counters; /* from a name to 1 more than its index */
     guint last_counter;   /* the index of the one last read */
     bool ended;           /* the counter that every version prints last has been read */
+    bool another_run;     /* has the last line, where the reading stopped */
     uint64_t bad_lines;
     uint64_t first_bad_line;
     uint64_t guessed_rows;
@@ -109,7 +110,8 @@ static bool add_counter(struct reader *reader, char *line) {
         memmove(mark, mark + 1, strlen(mark));
     }
     const bool last = strcmp(name, "GC_FAILED_PROMOTION_ctr") == 0;
-    if (reader->lines.unended && !last) {
+    /* A quote is of the next run's command, joined to a line that was cut. */
+    if ((reader->lines.unended && !last) || strchr(name, '\'')) {
         return false;
     }
     reader->ended |= last;
@@ -165,6 +167,10 @@ static bool add_line(struct reader *reader, char *line) {
         }
         reader->section =
             g_str_has_prefix(line, "STACK USAGE:") ? SECTION_SUMMARY : SECTION_COMMAND;
+    } else if (g_str_has_prefix(line, "STACK USAGE:")) {
+        reader->another_run = true;
+    } else if (reader->ended) {
+        return true; /* on standard error, the program's own lines may follow */
     } else if (is_rule(line, "*")) {
         reader->section = SECTION_COUNTERS;
     } else if (!reader->name_column && name_heading && strstr(line, "Entries")) {
@@ -173,15 +179,14 @@ static bool add_line(struct reader *reader, char *line) {
     } else if (reader->section == SECTION_TABLE) {
         return is_rule(line, "-") || add_closure(reader, line);
     } else if (reader->section == SECTION_COUNTERS) {
-        /* On standard error, the program's own lines may follow. */
-        return add_counter(reader, line) || reader->ended;
+        return add_counter(reader, line);
     }
     return true;
 }
 
 static bool read_lines(struct reader *reader, GError **error) {
     const char *name = reader->lines.input->name;
-    for (char *line = NULL; (line = lines_next(&reader->lines));) {
+    for (char *line = NULL; !reader->another_run && (line = lines_next(&reader->lines));) {
         if (reader->section == SECTION_COMMAND && g_str_has_prefix(line, "ALLOCATIONS: ")) {
             return fail(error,
                         "%s is a ticky-ticky report in the layout from before GHC 8, which "
@@ -221,7 +226,10 @@ static void judge(const struct reader *reader) {
                    "Rows whose numbers run together, and may have been split wrongly: %" PRIu64 ".",
                    reader->guessed_rows);
     }
-    trace->complete = reader->ended && !reader->bad_lines;
+    if (reader->another_run) {
+        lines_warn_of_another_run(&reader->lines, trace);
+    }
+    trace->complete = reader->ended && !reader->bad_lines && !reader->another_run;
 }
 
 static size_t read_nothing(struct trace *trace, const struct record **batch) {
