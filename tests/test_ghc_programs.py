@@ -55,6 +55,7 @@ def test_run_records_what_the_runtime_counts(haskell, run, tickmark, trace):
         assert found[key] == int(own[key])
     paused = float(own["gen_0_wall_seconds"]) + float(own["gen_1_wall_seconds"])
     assert found["pauses"]["total_ns"] == pytest.approx(paused * 1e9, abs=2000)
+    assert found["program"] == f"{program} a +RTS -hT -i0 {' '.join(STATISTICS)} -RTS -- b"
     assert found["labels"] == ["length 50000", "start"]
 
     profile = tickmark.report(folder / "grow.hp")
@@ -69,6 +70,11 @@ def test_run_keeps_the_users_own_log(haskell, run, tickmark, trace):
     assert "collections" not in tickmark.report(trace)
     run("env", program, GHCRTS="-l -olmine")
     assert trace.read_bytes() == (trace.parent / "mine").read_bytes()
+    run(program, "a", GHCRTS="-olother")
+    assert trace.read_bytes() == (trace.parent / "other").read_bytes()
+    assert tickmark.report(trace)["program"] == f"{program} a"
+    run(program, "+RTS", "-l", "-olmine", "-RTS")
+    assert tickmark.report(trace)["program"] == f"{program} +RTS -l -olmine -RTS"
 
 
 def test_run_records_a_stripped_program(haskell, run, tickmark, trace):

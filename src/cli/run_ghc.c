@@ -39,10 +39,17 @@ static struct wishes wishes_of(char **settings, char **arguments) {
     return wishes;
 }
 
+/* The reader knows these arguments by the run's own path, so that is there even if the user's
+   follows and overrides it. */
 static void add_arguments(struct foreign_run *run, const char *path_option) {
+    g_autofree char *own_option = g_strconcat("-ol", run->stem, ".eventlog", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     char **old = *run->arguments;
-    g_strv_builder_add_many(builder, old[0], "+RTS", "-l", path_option, "-RTS", NULL);
+    g_strv_builder_add_many(builder, old[0], "+RTS", "-l", own_option, NULL);
+    if (!g_str_equal(path_option, own_option)) {
+        g_strv_builder_add(builder, path_option);
+    }
+    g_strv_builder_add(builder, "-RTS");
     g_strv_builder_addv(builder, (const char **)old + 1);
     *run->arguments = g_strv_builder_end(builder);
     g_strfreev(old);

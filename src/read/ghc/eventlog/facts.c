@@ -5,6 +5,7 @@
 #include "model/figure.h"
 #include "read/ghc/eventlog/sites.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 enum { LABEL_LIMIT = 100000, LABEL_BYTES_LIMIT = 8 << 20, CLOSURE_LIMIT = 1000000 };
@@ -62,13 +63,35 @@ static void add_label(struct ghc_facts *facts, struct payload *payload) {
     }
 }
 
+static bool is_word(struct text text, const char *word) {
+    return text.length == strlen(word) && memcmp(text.bytes, word, text.length) == 0;
+}
+
+/* `run` puts options of its own after the program's name, and they are known by its file's name. */
+static void skip_options_of_run(struct payload *payload) {
+    struct payload rest = *payload;
+    if (!is_word(payload_string(&rest), "+RTS") || !is_word(payload_string(&rest), "-l")) {
+        return;
+    }
+    const struct text word = payload_string(&rest);
+    g_autofree char *option = g_strndup(word.bytes, word.length);
+    if (option && fnmatch("-ol*/tickmark-????????????????.eventlog", option, 0) == 0) {
+        while (rest.left && !is_word(payload_string(&rest), "-RTS")) {
+        }
+        *payload = rest;
+    }
+}
+
 static void name_program(struct trace *trace, struct payload *payload) {
     GString *command = g_string_new(NULL);
     payload_take(payload, 4);
-    while (payload->left) {
+    for (bool first = true; payload->left; first = false) {
         const struct text word = payload_string(payload);
         g_string_append(command, command->len ? " " : "");
         g_string_append_len(command, word.bytes, word.length);
+        if (first) {
+            skip_options_of_run(payload);
+        }
     }
     g_free(trace->program);
     trace->program = g_string_free(command, !command->len);
