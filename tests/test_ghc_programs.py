@@ -77,10 +77,40 @@ def test_run_keeps_the_users_own_log(haskell, run, tickmark, trace):
     assert tickmark.report(trace)["program"] == f"{program} +RTS -l -olmine -RTS"
 
 
-def test_run_records_a_stripped_program(haskell, run, tickmark, trace):
-    stripped = trace.parent / "stripped"
-    subprocess.run(["strip", haskell("-eventlog", "-rtsopts"), "-o", stripped], check=True)
-    output, _ = run(stripped, GHCRTS="-A64k")
+@pytest.fixture
+def strip(tmp_path):
+    def copy(program):
+        subprocess.run(["strip", program, "-o", tmp_path / "stripped"], check=True)
+        return tmp_path / "stripped"
+
+    return copy
+
+
+@pytest.mark.parametrize("way", ["named", "stripped", "wrapped"])
+def test_run_keeps_the_log_that_a_program_is_linked_to_write(
+    haskell, run, strip, tickmark, trace, way
+):
+    program = haskell("-eventlog", "-dynamic", "-with-rtsopts=-A1m -l-au -olmine")
+    run(*["env"] * (way == "wrapped"), strip(program) if way == "stripped" else program)
+    own = trace.parent / "mine"
+    found = tickmark.report(own)
+    assert "start" in found["labels"] and "collections" not in found
+    assert way == "wrapped" or trace.read_bytes() == own.read_bytes()
+
+
+@pytest.mark.parametrize("wrapper", [[], ["env"]])
+def test_run_records_a_program_that_ignores_arguments(haskell, run, tickmark, trace, wrapper):
+    run(*wrapper, haskell("-eventlog", "-dynamic", "-rtsopts=ignore", "-with-rtsopts=-A64k"))
+    assert tickmark.report(trace)["collections"] > 20
+
+
+def test_run_explains_a_stripped_program_that_takes_no_options(haskell, run, strip):
+    _, summary = run(strip(haskell("-eventlog", "-dynamic", "-rtsopts=none")))
+    assert "is stripped" in summary and "link it with -rtsopts" in summary
+
+
+def test_run_records_a_stripped_program(haskell, run, strip, tickmark, trace):
+    output, _ = run(strip(haskell("-eventlog", "-rtsopts")), GHCRTS="-A64k")
     assert output[1].startswith('Just "-A64k -l ')
     assert tickmark.report(trace)["collections"] > 20
 

@@ -61,9 +61,12 @@ static void decline(const struct foreign_run *run, const char *reason) {
 
 void *run_ghc_prepare(struct foreign_run *run) {
     const struct ghc_program program = ghc_program_inspect(run->program);
+    g_autofree char *linked = program.linked_options;
     const char *setting = g_environ_getenv(*run->environment, "GHCRTS");
     setting = setting ? setting : "";
-    g_auto(GStrv) settings = g_strsplit_set(setting, " \t\n", 0);
+    /* In the order in which the runtime reads them. */
+    g_autofree char *standing = g_strconcat(linked ? linked : "", " ", setting, NULL);
+    g_auto(GStrv) settings = g_strsplit_set(standing, " \t\n", 0);
     const struct wishes wishes = wishes_of(settings, *run->arguments);
     g_autofree char *name = g_path_get_basename(run->program);
     g_autofree char *usual_path = g_strconcat(name, ".eventlog", NULL);
@@ -71,6 +74,12 @@ void *run_ghc_prepare(struct foreign_run *run) {
                                                wishes.path ? "" : ".eventlog", NULL);
     if (wishes.path || (wishes.log && program.has_eventlog)) {
         foreign_run_adopt(run, wishes.path ? wishes.path : usual_path);
+    }
+    if (linked && program.is_stripped) {
+        fprintf(stderr,
+                "tickmark: %s seems to be linked with '%s', so no options are added; if it writes "
+                "no eventlog, give it +RTS -l\n",
+                run->program, linked);
     }
     if (wishes.log || !program.has_eventlog) {
         return NULL;
@@ -80,8 +89,17 @@ void *run_ghc_prepare(struct foreign_run *run) {
     } else if (program.options == GHC_OPTIONS_NOWHERE) {
         decline(run, "it takes no runtime options; link it with -rtsopts");
     } else if (program.may_start_others || strpbrk(path_option, " \t\n'\"")) {
-        decline(run, "GHCRTS is not safe here; give it +RTS -l, or set GHCRTS=-l yourself");
+        /* The preloaded library asks the rest. */
+        if (program.is_stripped || program.is_static || wishes.path) {
+            decline(run, "GHCRTS is not safe here; give it +RTS -l, or set GHCRTS=-l yourself");
+        }
     } else {
+        if (program.is_stripped) {
+            fprintf(stderr,
+                    "tickmark: %s is stripped, so GHCRTS asks for its eventlog; if it ignores "
+                    "that, link it with -rtsopts\n",
+                    run->program);
+        }
         g_autofree char *both = g_strconcat(setting, *setting ? " " : "", "-l ", path_option, NULL);
         *run->environment = g_environ_setenv(*run->environment, "GHCRTS", both, TRUE);
     }

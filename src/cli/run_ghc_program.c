@@ -64,6 +64,40 @@ static enum ghc_options options_of(struct bytes note) {
                                                                            : GHC_OPTIONS_UNCERTAIN;
 }
 
+/* The note has them as a string literal, just before the setting. */
+static char *noted_options(struct bytes note) {
+    static const char opening[] = ",Just \"";
+    const char *end = find(note, "\",RtsOpts");
+    const char *start =
+        end ? find((struct bytes){note.start, (size_t)(end - note.start)}, opening) : NULL;
+    if (!start) {
+        return NULL;
+    }
+    start += strlen(opening);
+    g_autofree char *literal = g_strndup(start, (size_t)(end - start));
+    return g_strcompress(literal);
+}
+
+/* Whether all its words are options, and one is -l with classes of event. */
+static bool asks_for_log(const char *text) {
+    bool asks = false;
+    for (; *(text += strspn(text, " ")) == '-'; text += strcspn(text, " ")) {
+        asks |= text[1] == 'l' && 2 + strspn(text + 2, "-asgnpfutT") == strcspn(text, " ");
+    }
+    return asks && !*text;
+}
+
+/* Without the note, they are only one string among the constants. */
+static char *guessed_options(struct bytes constants) {
+    for (size_t start = 0, index = 0; index < constants.size; index++) {
+        if (!constants.start[index] && asks_for_log(constants.start + start)) {
+            return g_strdup(constants.start + start);
+        }
+        start = (unsigned char)constants.start[index] < ' ' ? index + 1 : start;
+    }
+    return NULL;
+}
+
 struct ghc_program ghc_program_inspect(const char *name) {
     struct ghc_program program = {0};
     g_autofree char *path = g_find_program_in_path(name);
@@ -77,11 +111,17 @@ struct ghc_program ghc_program_inspect(const char *name) {
         /* A runtime's help lists only the options that it has. */
         const struct bytes constants = section_named(elf, ".rodata");
         const struct bytes imports = section_named(elf, ".dynstr");
+        const struct bytes note = section_named(elf, ".debug-ghc-link-info");
         program.has_eventlog = shared_runtime_has_eventlog(imports) ||
                                (find(constants, "Send binary eventlog to <file>") &&
                                 find(constants, "Usage: <prog> <args> [+RTS"));
         program.may_start_others = may_start_others(imports);
-        program.options = options_of(section_named(elf, ".debug-ghc-link-info"));
+        program.is_static = !imports.size;
+        program.is_stripped = !note.size;
+        program.options = options_of(note);
+        if (program.has_eventlog) {
+            program.linked_options = note.size ? noted_options(note) : guessed_options(constants);
+        }
     }
     elf_end(elf);
     close(descriptor);

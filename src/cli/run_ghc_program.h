@@ -13,7 +13,10 @@ enum ghc_options {
 struct ghc_program {
     bool has_eventlog; /* false for any other kind of program too */
     bool may_start_others;
+    bool is_static;
+    bool is_stripped;
     enum ghc_options options;
+    char *linked_options; /* from -with-rtsopts, or NULL; a guess if it is stripped. To g_free. */
 };
 
 /* `name` is looked for in PATH, as a shell would. */

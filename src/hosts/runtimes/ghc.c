@@ -64,9 +64,23 @@ static int inspect_object(struct dl_phdr_info *object, size_t size, void *caller
     return is_caller ? -1 : 0;
 }
 
+/* The note has the options of -with-rtsopts in quotes, just before the setting. */
+static bool link_chooses_log(const char *bytes, const char *setting) {
+    if (setting == bytes || setting[-1] != '"')
+        return false;
+    for (const char *place = setting - 1; place - bytes >= 6; place--) {
+        const bool first = memcmp(place - 6, "Just \"", 6) == 0;
+        if ((first || place[-1] == ' ') && is_log_option(place))
+            return true;
+        if (first || !*place)
+            break;
+    }
+    return false;
+}
+
 /* Only a note that stripping removes says that the runtime would not complain of options. Its
    absence also spares installed tools, such as cabal and ghc. */
-static bool takes_options(void) {
+static bool link_allows_asking(void) {
     const int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
@@ -76,10 +90,13 @@ static bool takes_options(void) {
     close(file);
     if (bytes == MAP_FAILED)
         return false;
-    const bool takes =
-        holds(bytes, size, ",RtsOptsAll,") || holds(bytes, size, ",RtsOptsSafeOnly,");
+    static const char *const settings[] = {",RtsOptsAll,", ",RtsOptsSafeOnly,", ",RtsOptsIgnore,"};
+    const char *setting = NULL;
+    for (size_t index = 0; !setting && index < sizeof settings / sizeof *settings; index++)
+        setting = memmem(bytes, size, settings[index], strlen(settings[index]));
+    const bool may = setting && !link_chooses_log(bytes, setting);
     munmap(bytes, size);
-    return takes;
+    return may;
 }
 
 /* The name has no folder, which could hold spaces. files.c puts the log in its place. */
@@ -88,7 +105,7 @@ static char *with_eventlog(char *setting, void *caller) {
     const char *own = setting ? setting : "";
     const int saved_errno = errno;
     const bool asks = !arguments_choose_log && !setting_chooses_log(own) &&
-                      dl_iterate_phdr(inspect_object, caller) > 0 && takes_options() &&
+                      dl_iterate_phdr(inspect_object, caller) > 0 && link_allows_asking() &&
                       snprintf(both, sizeof both, "%s -l -ol%s", own, stem_name()) < PATH_MAX;
     errno = saved_errno;
     return asks ? both : setting;
