@@ -141,3 +141,10 @@ def test_long_names_stay_apart_in_text(tickmark, trace):
     trace.write_bytes(rings([START, *levels, *STOP]))
     words = tickmark.output("report", trace).split()
     assert "major_heap_pool_live_words" in words and "major_heap_pool_live_blocks" in words
+
+
+def test_a_second_file_joined_on_is_not_dropped_in_silence(report):
+    one = rings([START, *collection(6000), *STOP])
+    found = report(one + one)
+    assert found["collections"] == 1 and not found["complete"]
+    assert f"byte {len(one)} of {2 * len(one)}, and the rest was not read" in found["warnings"][0]

@@ -126,3 +126,10 @@ def test_refusals(tickmark, trace):
         trace.write_bytes(content)
         result = tickmark("report", trace)
         assert result.returncode == 2 and cause in result.stderr
+
+
+def test_a_second_file_joined_on_is_not_dropped_in_silence(report):
+    one = profile()
+    found = report(one + one)
+    assert len(found["snapshots"]) == 2 and not found["complete"]
+    assert f"byte {len(one)} of {2 * len(one)}, and the rest was not read" in found["warnings"][0]

@@ -292,10 +292,12 @@ static bool judge_rings(struct events *events) {
 
 static void finish(struct events *events) {
     struct trace *trace = events->trace;
-    const bool cut = events->file.input->size < ring_layout_file_size(&events->file.layout);
+    const uint64_t end = ring_layout_file_size(&events->file.layout);
+    const bool cut = events->file.input->size < end;
     events->finished = true;
     trace->duration_ns = events->time_ns;
     trace->complete = judge_rings(events) && events->stopped && !cut && !events->disordered;
+    ocaml_check_end(trace, end, events->file.input->size);
     events_schema_finish(&events->schema);
     ocaml_set_buckets(trace, events->buckets, events_buckets);
     if (cut) {

@@ -294,7 +294,9 @@ static bool read_outline(struct spacetime *reader, GError **error) {
     if (reader->result == MARSHAL_TOO_LARGE && !reader->moments->len) {
         return fail(error, "cannot read %s: %s", input->name, trouble);
     }
-    if (!trace->complete) {
+    if (trace->complete) {
+        ocaml_check_end(trace, reader->offset, input->size);
+    } else {
         trace_warn(trace,
                    "Reading stopped at byte %" PRIu64 ": %s. Sites, backtraces and calls come "
                    "last, so %s are missing.",

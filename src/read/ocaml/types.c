@@ -2,6 +2,8 @@
 
 #include "read/common_types.h"
 
+#include <inttypes.h>
+
 struct record_type *ocaml_add_allocations(struct trace *trace) {
     struct record_type *type =
         trace_add_type(trace, "alloc", "alloc", "Blocks of one size allocated in the major heap");
@@ -33,6 +35,16 @@ const union value ocaml_minor_collection[COLLECTION_FIELD_COUNT] = {
     [COLLECTION_COPIED].number = FIGURE_UNKNOWN,
     [COLLECTION_PROMOTED].number = FIGURE_UNKNOWN,
 };
+
+void ocaml_check_end(struct trace *trace, uint64_t end, uint64_t file_size) {
+    if (file_size > end) {
+        trace->complete = false;
+        trace_warn(trace,
+                   "The trace ends at byte %" PRIu64 " of %" PRIu64 ", and the rest was not read. "
+                   "If files were joined, give them separately.",
+                   end, file_size);
+    }
+}
 
 void ocaml_add_total(struct trace *trace, const struct record_type *type, uint64_t total) {
     const struct counter counter = {.type = type, .form = COUNTER_PLAIN, .total = total};

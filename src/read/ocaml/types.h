@@ -16,6 +16,9 @@ struct record_type *ocaml_add_recording(struct trace *trace);
 struct record_type *ocaml_add_collection(struct trace *trace);
 extern const union value ocaml_minor_collection[COLLECTION_FIELD_COUNT];
 
+/* For a format that marks its own end: any bytes after that make the trace incomplete. */
+void ocaml_check_end(struct trace *trace, uint64_t end, uint64_t file_size);
+
 void ocaml_add_total(struct trace *trace, const struct record_type *type, uint64_t total);
 
 /* The names must be static. */
