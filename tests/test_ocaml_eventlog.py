@@ -56,7 +56,9 @@ def test_a_cut_keeps_the_whole_records(tickmark, trace):
             trace.write_bytes(eventlog(*RECORDS)[:len(eventlog(*RECORDS[:count])) + extra])
             report = tickmark.report(trace)
             assert report.get("events", 0) == count
-            assert not report["complete"] and report["warnings"]
+            (warning,) = report["warnings"]
+            assert not report["complete"] and "had not flushed is missing" in warning
+            assert "totals are too low" in warning
 
 
 @pytest.mark.parametrize(

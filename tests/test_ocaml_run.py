@@ -94,6 +94,12 @@ def test_a_killed_program_leaves_all_its_events(run, domains):
     assert not report["complete"] and steps(report) == (200, 100 * 101)
 
 
+def test_an_uncaught_exception_is_not_called_a_kill(run, domains):
+    _, report = run(domains, 100, "raise", status=2)
+    assert steps(report) == (200, 100 * 101)
+    assert "uncaught exception" in report["warnings"][0]
+
+
 @pytest.mark.parametrize("count", [100, 100_000])
 def test_a_program_that_executes_another(run, domains, tickmark, trace, count):
     _, last = run(domains, count, "exec")

@@ -1,5 +1,5 @@
 (* Two domains each write so many numbered events, in bursts. Then the program exits, kills itself,
-   executes itself again or prints its count of minor collections, as it is told. *)
+   raises, executes itself again or prints its count of minor collections, as it is told. *)
 type Runtime_events.User.tag += Step
 
 let step = Runtime_events.User.register "step" Step Runtime_events.Type.int
@@ -17,6 +17,7 @@ let () =
   Domain.join other;
   match Sys.argv.(2) with
   | "kill" -> Unix.kill (Unix.getpid ()) Sys.sigkill
+  | "raise" -> raise Exit
   | "exec" -> Unix.execv Sys.executable_name [| "domains"; Sys.argv.(1); "exit" |]
   | "count" -> print_int (Gc.quick_stat ()).minor_collections
   | _ -> ()

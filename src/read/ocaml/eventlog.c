@@ -30,6 +30,7 @@ struct eventlog {
 
     /* What changes below belongs to the thread that reads ahead, until it has ended. */
     const char *stopped; /* why, or NULL */
+    bool cut;            /* the file ends inside a record */
     uint64_t counts[KIND_COUNT];
 
     uint64_t buffer_offset; /* in the file */
@@ -277,6 +278,7 @@ static bool read_records(struct eventlog *log) {
     const uint32_t kind = load32(record + KIND_AT, log->swapped);
     if (left < PAYLOAD_AT || (kind < KIND_COUNT && left < record_sizes[kind])) {
         log->stopped = "the file ends inside a record";
+        log->cut = !log->input->failure;
     } else if (kind >= KIND_COUNT || load32(record + PID_AT, log->swapped) != log->pid) {
         log->stopped = "the rest is damaged, as it is when the program forks";
     } else {
@@ -307,12 +309,15 @@ static void finish(struct eventlog *log) {
     for (size_t counter = 0; counter < EVENTLOG_COUNTER_COUNT; counter++) {
         log->counters[counter]->totalled = log->totals[counter];
     }
-    if (log->stopped) {
+    if (log->stopped && !log->cut) {
         trace_warn(trace, "Reading stopped at byte %" PRIu64 " of %" PRIu64 ": %s.",
                    log->buffer_offset + log->position, log->input->size,
                    log->input->failure ? g_strerror(log->input->failure) : log->stopped);
-    } else if (!log->ends_in_flush) {
-        trace_warn(trace, "The eventlog was not closed: the program was killed, or still runs.");
+    } else if (log->cut || !log->ends_in_flush) {
+        trace_warn(trace, "The eventlog was not closed: the program was killed or still runs, or "
+                          "the file was cut. "
+                          "What the runtime had not flushed is missing, which can be thousands of "
+                          "records and most of the run, so totals are too low.");
     }
     if (log->disordered) {
         trace_warn(trace,

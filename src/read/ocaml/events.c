@@ -303,7 +303,8 @@ static void finish(struct events *events) {
     if (cut) {
         trace_warn(trace, "The file is cut short.");
     } else if (!events->stopped) {
-        trace_warn(trace, "The rings were not stopped: the program was killed, or still runs.");
+        trace_warn(trace, "The rings were not stopped: the program still runs, or did not exit "
+                          "normally, as after a signal, an uncaught exception or exec.");
     }
     if (trace->overwritten && events->domain_count > 1) {
         trace_warn(trace, "The rings reach back to different times, so the collector's share may "
