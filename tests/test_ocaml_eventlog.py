@@ -95,3 +95,9 @@ def test_an_unsupported_version_is_named(tickmark, trace):
     trace.write_bytes(eventlog(*RECORDS, version=7))
     result = tickmark("report", trace)
     assert result.returncode == 2 and "version 7" in result.stderr
+
+
+def test_every_counter_names_its_unit(report):
+    counters = report(eventlog(*[(100, COUNTER, 1, number) for number in range(18)]))["counters"]
+    units = {name: row["description"].split()[0] for name, row in counters.items()}
+    assert len(units) == 18 and units["minor/promoted"] == units["major/work/mark"] == "Words"

@@ -148,3 +148,10 @@ def test_a_second_file_joined_on_is_not_dropped_in_silence(report):
     found = report(one + one)
     assert found["collections"] == 1 and not found["complete"]
     assert f"byte {len(one)} of {2 * len(one)}, and the rest was not read" in found["warnings"][0]
+
+
+def test_every_counter_names_its_unit(report):
+    counters = report(rings([(6000, GAUGE, number, 8) for number in range(26)]))["counters"]
+    units = {name: row["description"].split()[0] for name, row in counters.items()}
+    assert len(units) == 26 and units["minor_promoted"] == "Bytes"
+    assert all(unit == "Words" for name, unit in units.items() if name.endswith("_words"))

@@ -370,7 +370,8 @@ static void declare_types(struct eventlog *log) {
     }
     for (size_t counter = 0; counter < EVENTLOG_COUNTER_COUNT; counter++) {
         log->counters[counter] =
-            gauge_type_add(trace, eventlog_counters[counter], FIELD_UNSIGNED, "");
+            gauge_type_add(trace, eventlog_counters[counter].name, FIELD_UNSIGNED,
+                           eventlog_counters[counter].description);
     }
     log->collection = ocaml_add_collection(trace);
     log->recording = ocaml_add_recording(trace);

@@ -8,5 +8,5 @@ enum { EVENTLOG_PHASE_COUNT = 31, EVENTLOG_COUNTER_COUNT = 18, EVENTLOG_MINOR_PR
 
 extern const char *const eventlog_kinds[KIND_COUNT];
 extern const char *const eventlog_phases[EVENTLOG_PHASE_COUNT];
-extern const char *const eventlog_counters[EVENTLOG_COUNTER_COUNT];
+extern const struct ocaml_counter eventlog_counters[EVENTLOG_COUNTER_COUNT];
 extern const char *const eventlog_buckets[OCAML_BUCKET_COUNT];

@@ -52,33 +52,41 @@ static const char *const phases[] = {
     "empty_minor",
 };
 
-static const char *const counters[] = {
-    "force_minor_alloc_small",
-    "force_minor_make_vect",
-    "force_minor_set_minor_heap_size",
-    "force_minor_memprof",
-    "minor_promoted",
-    "minor_allocated",
-    "request_major_alloc_shr",
-    "request_major_adjust_gc_speed",
-    "request_minor_realloc_ref_table",
-    "request_minor_realloc_ephe_ref_table",
-    "request_minor_realloc_custom_table",
-    "major_heap_pool_words",
-    "major_heap_pool_live_words",
-    "major_heap_large_words",
-    "major_heap_pool_frag_words",
-    "major_heap_pool_live_blocks",
-    "major_heap_large_blocks",
-    "major_heap_words",
-    "major_allocated_words",
-    "major_allocated_work",
-    "major_dependent_work",
-    "major_extra_work",
-    "major_work_counter",
-    "major_alloc_counter",
-    "major_slice_target",
-    "major_slice_budget",
+static const struct ocaml_counter counters[] = {
+    {"force_minor_alloc_small", "1 for each minor collection forced by a full minor heap"},
+    {"force_minor_make_vect", "1 for each minor collection forced by making a large array"},
+    {"force_minor_set_minor_heap_size",
+     "1 for each minor collection forced by resizing the minor heap"},
+    {"force_minor_memprof", "1 for each minor collection forced by Gc.Memprof"},
+    {"minor_promoted", "Bytes that one domain promoted in a minor collection"},
+    {"minor_allocated",
+     "Bytes that one domain allocated in its minor heap since the collection before"},
+    {"request_major_alloc_shr",
+     "1 for each request for a major slice by allocation in the major heap"},
+    {"request_major_adjust_gc_speed",
+     "1 for each request for a major slice by resources outside the heap"},
+    {"request_minor_realloc_ref_table",
+     "1 for each request for a minor collection by a full remembered set"},
+    {"request_minor_realloc_ephe_ref_table",
+     "1 for each request for a minor collection by a full table of ephemerons"},
+    {"request_minor_realloc_custom_table",
+     "1 for each request for a minor collection by a full table of custom blocks"},
+    {"major_heap_pool_words", "Words in one domain's pools of small blocks, used or free"},
+    {"major_heap_pool_live_words", "Words in use in one domain's pools, unswept garbage included"},
+    {"major_heap_large_words", "Words in one domain's large blocks, unswept garbage included"},
+    {"major_heap_pool_frag_words", "Words lost to padding in one domain's pools"},
+    {"major_heap_pool_live_blocks", "Blocks in one domain's pools, unswept garbage included"},
+    {"major_heap_large_blocks", "Large blocks of one domain, unswept garbage included"},
+    {"major_heap_words", "Words in one domain's share of the major heap, used or free"},
+    {"major_allocated_words", "Words that one domain put in the major heap since its slice before"},
+    {"major_allocated_work", "Words to mark or sweep for one domain's latest allocations"},
+    {"major_dependent_work",
+     "Words to mark or sweep for one domain's latest memory outside the heap"},
+    {"major_extra_work", "Words to mark or sweep for one domain's latest other resources"},
+    {"major_work_counter", "Words of marking and sweeping done so far by all domains"},
+    {"major_alloc_counter", "Words of marking and sweeping asked so far of all domains"},
+    {"major_slice_target", "Words that major_work_counter is to reach in a slice"},
+    {"major_slice_budget", "Words to mark or sweep in a slice of a given size, or else 0"},
 };
 
 static const char *const lifecycles[] = {
@@ -101,21 +109,24 @@ const char *events_phase_name(unsigned id, bool old_numbers) {
 }
 
 const char *events_counter_name(unsigned id) {
-    return id < G_N_ELEMENTS(counters) ? counters[id] : NULL;
+    return id < G_N_ELEMENTS(counters) ? counters[id].name : NULL;
+}
+
+const char *events_counter_description(unsigned id) {
+    return id < G_N_ELEMENTS(counters) ? counters[id].description : "";
 }
 
 const char *events_lifecycle_name(unsigned id) {
     return id < G_N_ELEMENTS(lifecycles) ? lifecycles[id] : NULL;
 }
 
-static bool is_among(const char *name, const char *const *names, size_t count) {
-    while (count && strcmp(name, names[count - 1]) != 0) {
-        count--;
-    }
-    return count > 0;
-}
-
 bool events_name_is_taken(const char *name) {
-    return is_among(name, phases, G_N_ELEMENTS(phases)) ||
-           is_among(name, counters, G_N_ELEMENTS(counters));
+    bool taken = false;
+    for (size_t id = 0; id < G_N_ELEMENTS(phases); id++) {
+        taken |= strcmp(name, phases[id]) == 0;
+    }
+    for (size_t id = 0; id < G_N_ELEMENTS(counters); id++) {
+        taken |= strcmp(name, counters[id].name) == 0;
+    }
+    return taken;
 }

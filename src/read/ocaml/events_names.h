@@ -17,5 +17,8 @@ const char *events_phase_name(unsigned id, bool old_numbers);
 const char *events_counter_name(unsigned id);
 const char *events_lifecycle_name(unsigned id);
 
+/* Empty for an unknown number. */
+const char *events_counter_description(unsigned id);
+
 /* Whether a phase or counter of the runtime has this name. */
 bool events_name_is_taken(const char *name);

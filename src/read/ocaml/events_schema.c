@@ -114,7 +114,8 @@ const struct record_type *events_schema_counter(struct events_schema *schema, un
         g_autofree char *name = name_or_number(events_counter_name(id), "counter", id);
         const bool bytes = id == COUNTER_MINOR_PROMOTED || id == COUNTER_MINOR_ALLOCATED;
         schema->ids[id].counter =
-            gauge_type_add(schema->trace, name, bytes ? FIELD_BYTES : FIELD_UNSIGNED, "");
+            gauge_type_add(schema->trace, name, bytes ? FIELD_BYTES : FIELD_UNSIGNED,
+                           events_counter_description(id));
     }
     return schema->ids[id].counter;
 }

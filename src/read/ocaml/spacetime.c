@@ -264,8 +264,10 @@ static void free_reader(void *state) {
 static void declare_types(struct spacetime *reader) {
     struct trace *trace = reader->trace;
     reader->snapshot = snapshot_type_add(trace, "rows", "What was live, by site");
-    reader->heap_size = gauge_type_add(trace, "heap_size", FIELD_BYTES, "");
-    reader->unattributed = gauge_type_add(trace, "live_without_site", FIELD_BYTES, "");
+    reader->heap_size =
+        gauge_type_add(trace, "heap_size", FIELD_BYTES, "Bytes in the major heap, used or free");
+    reader->unattributed = gauge_type_add(trace, "live_without_site", FIELD_BYTES,
+                                          "Bytes in blocks whose site is unknown");
     for (size_t index = 0; reader->has_snapshot && index < G_N_ELEMENTS(statistics); index++) {
         if (statistics[index]) {
             ocaml_add_total(

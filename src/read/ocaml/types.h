@@ -6,6 +6,12 @@
 /* Sizes in words: each of 0 to 9, then by tens, then 100 and more. */
 enum { OCAML_BUCKET_COUNT = 20 };
 
+/* The description names the unit, since the model has none for words. */
+struct ocaml_counter {
+    const char *name;
+    const char *description;
+};
+
 struct record_type *ocaml_add_allocations(struct trace *trace);
 
 /* Its values are as in `enum recording_field`. */
