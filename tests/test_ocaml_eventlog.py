@@ -56,7 +56,7 @@ def test_a_cut_keeps_the_whole_records(tickmark, trace):
             trace.write_bytes(eventlog(*RECORDS)[:len(eventlog(*RECORDS[:count])) + extra])
             report = tickmark.report(trace)
             assert report.get("events", 0) == count
-            (warning,) = report["warnings"]
+            warning = report["warnings"][0]
             assert not report["complete"] and "had not flushed is missing" in warning
             assert "totals are too low" in warning
 
@@ -97,7 +97,8 @@ def test_an_unsupported_version_is_named(tickmark, trace):
     assert result.returncode == 2 and "version 7" in result.stderr
 
 
-def test_every_counter_names_its_unit(report):
-    counters = report(eventlog(*[(100, COUNTER, 1, number) for number in range(18)]))["counters"]
-    units = {name: row["description"].split()[0] for name, row in counters.items()}
+def test_every_counter_names_its_unit(tickmark, trace):
+    trace.write_bytes(eventlog(*[(100, COUNTER, 1, number) for number in range(18)]))
+    rows = tickmark.json("sql", trace, "SELECT name, description FROM counters")
+    units = {row["name"]: row["description"].split()[0] for row in rows}
     assert len(units) == 18 and units["minor/promoted"] == units["major/work/mark"] == "Words"

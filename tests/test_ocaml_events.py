@@ -150,8 +150,9 @@ def test_a_second_file_joined_on_is_not_dropped_in_silence(report):
     assert f"byte {len(one)} of {2 * len(one)}, and the rest was not read" in found["warnings"][0]
 
 
-def test_every_counter_names_its_unit(report):
-    counters = report(rings([(6000, GAUGE, number, 8) for number in range(26)]))["counters"]
-    units = {name: row["description"].split()[0] for name, row in counters.items()}
+def test_every_counter_names_its_unit(tickmark, trace):
+    trace.write_bytes(rings([(6000, GAUGE, number, 8) for number in range(26)]))
+    rows = tickmark.json("sql", trace, "SELECT name, description FROM counters")
+    units = {row["name"]: row["description"].split()[0] for row in rows}
     assert len(units) == 26 and units["minor_promoted"] == "Bytes"
     assert all(unit == "Words" for name, unit in units.items() if name.endswith("_words"))
