@@ -82,6 +82,14 @@ def test_ocaml_5_agrees_with_its_runtime(run, domains):
     assert report["counters"]["minor_allocated"]["count"] > report["collections"] == int(printed)
 
 
+def test_ocaml_5_gives_the_whole_heap(run, tickmark, trace, tmp_path_factory):
+    printed, report = run(compile_with(5, tmp_path_factory.mktemp("hoard"), "hoard.ml"))
+    shared, adopted = map(int, printed.split())
+    rows = tickmark.json("sql", trace, "SELECT heap_bytes FROM collections")
+    assert shared in [row["heap_bytes"] for row in rows]
+    assert report["last_heap_bytes"] == adopted
+
+
 def test_what_a_small_ring_loses_is_reported(run, domains):
     _, report = run(domains, 20000, "exit", OCAMLRUNPARAM="e=8")
     assert not report["complete"] and "lost_events" not in report

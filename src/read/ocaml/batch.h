@@ -3,7 +3,7 @@
 
 #include "model/trace.h"
 
-/* One record of a file becomes at most BATCH_SLACK of the model's, with two values each. */
+/* One record of a file becomes at most BATCH_SLACK of the model's, and twice as many values. */
 enum { BATCH_SIZE = 2048, BATCH_SLACK = 32 };
 
 struct batch {
@@ -16,7 +16,9 @@ struct batch {
 
 static inline void batch_empty(struct batch *batch) { batch->count = batch->values_used = 0; }
 
-static inline bool batch_is_full(const struct batch *batch) { return batch->count >= BATCH_SIZE; }
+static inline bool batch_is_full(const struct batch *batch) {
+    return batch->count >= BATCH_SIZE || batch->values_used >= (size_t)2 * BATCH_SIZE;
+}
 
 /* Returns the record's values, for the caller to fill. */
 static inline union value *batch_add(struct batch *batch, enum role role,

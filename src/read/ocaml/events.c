@@ -2,7 +2,7 @@
 #include "read/ocaml/events.h"
 
 #include "model/figure.h"
-#include "read/ocaml/batch.h"
+#include "read/ocaml/events_collections.h"
 #include "read/ocaml/events_names.h"
 #include "read/ocaml/events_schema.h"
 #include "read/ocaml/ring_cursor.h"
@@ -16,9 +16,8 @@ struct domain {
     const uint64_t *next; /* its earliest unread record */
     uint64_t before;      /* the header of the record before that, or 0 */
     uint64_t lost_words;
-    uint32_t thread;
     bool too_deep;
-    struct nesting nesting;
+    struct participant part;
 };
 
 struct events {
@@ -42,7 +41,7 @@ struct events {
 
     struct events_schema schema;
     const struct record_type *gap;
-    const struct record_type *collection;
+    struct events_collections collections;
     struct batch batch;
     struct text custom; /* a batch ends at a record that has one */
     uint64_t custom_words[RING_RECORD_WORDS_LIMIT];
@@ -71,7 +70,7 @@ static void sift_down(struct events *events, uint32_t index) {
 
 static union value *add(struct events *events, const struct domain *domain, enum role role,
                         const struct record_type *type) {
-    return batch_add(&events->batch, role, type, events->time_ns, domain->thread);
+    return batch_add(&events->batch, role, type, events->time_ns, domain->part.thread);
 }
 
 static void add_event(struct events *events, const struct domain *domain,
@@ -83,7 +82,8 @@ static void add_event(struct events *events, const struct domain *domain,
 }
 
 static void add_gap(struct events *events, struct domain *domain) {
-    domain->nesting.depth = 0;
+    events_collections_settle(&events->collections, &domain->part, events->time_ns);
+    domain->part.nesting.depth = 0;
     add(events, domain, ROLE_GAP, events->gap);
 }
 
@@ -99,7 +99,7 @@ static void lose_words(struct events *events, struct domain *domain, uint64_t wo
 
 /* The runtime starts and stops its rings inside a phase, of which they get one half. */
 static bool is_half_phase(const struct domain *domain, bool begins) {
-    return ring_type_of(domain->before) == RING_LIFECYCLE && !domain->nesting.depth &&
+    return ring_type_of(domain->before) == RING_LIFECYCLE && !domain->part.nesting.depth &&
            ring_id_of(domain->before) == (begins ? LIFE_RING_STOP : LIFE_RING_START) &&
            (!begins || domain->cursor.position == domain->cursor.tail);
 }
@@ -111,9 +111,10 @@ static void add_step(struct events *events, struct domain *domain, bool begins, 
         add_event(events, domain, type, (union value){0}, (union value){0});
         return;
     }
+    events_collections_add_step(&events->collections, &domain->part, events->time_ns, begins, id);
     if (type->phase != PHASE_CONCURRENT) {
-        type = begins ? nesting_begin(&domain->nesting, (uint16_t)id, types)
-                      : nesting_end(&domain->nesting, (uint16_t)id, types);
+        type = begins ? nesting_begin(&domain->part.nesting, (uint16_t)id, types)
+                      : nesting_end(&domain->part.nesting, (uint16_t)id, types);
     }
     domain->too_deep = !type;
     if (type) {
@@ -121,35 +122,20 @@ static void add_step(struct events *events, struct domain *domain, bool begins, 
     }
 }
 
-static bool leads(const struct events *events, const struct domain *domain) {
-    const bool old = events->schema.old_numbers;
-    for (uint32_t depth = domain->nesting.depth; depth--;) {
-        const uint16_t phase = domain->nesting.open[depth];
-        if (phase == (old ? PHASE_LEADER_OLD : PHASE_LEADER)) {
-            return true;
-        }
-        if (phase == (old ? PHASE_HANDLER_OLD : PHASE_HANDLER)) {
-            break;
-        }
-    }
-    return false;
-}
-
-/* Every domain takes part in a minor collection, and one leads it. */
-static void add_counter(struct events *events, const struct domain *domain, unsigned id,
-                        uint64_t value) {
+static void add_counter(struct events *events, struct domain *domain, unsigned id, uint64_t value) {
     add(events, domain, ROLE_GAUGE, events_schema_counter(&events->schema, id))->number = value;
-    if (id == COUNTER_MINOR_ALLOCATED && leads(events, domain)) {
-        events->batch.records[events->batch.count++] =
-            (struct record){events->time_ns, events->collection, ocaml_minor_collection,
-                            domain->thread, ROLE_COLLECTION};
-    }
+    events_collections_add_counter(&events->collections, &domain->part, events->time_ns, id, value);
 }
 
 static void add_lifecycle(struct events *events, struct domain *domain, const uint64_t *record) {
     const unsigned id = ring_id_of(*record);
     events->stopped |= id == LIFE_RING_STOP;
-    events->resumptions += id == LIFE_RING_RESUME;
+    if (id == LIFE_RING_RESUME) {
+        events->resumptions++;
+        major_heap_interrupt(&events->collections.heap, events->time_ns);
+    } else if (id == LIFE_DOMAIN_END) {
+        major_heap_end_domain(&events->collections.heap, &domain->part.share);
+    }
     add_event(events, domain, events_schema_lifecycle(&events->schema, id),
               (union value){ring_length_of(*record) > 2 ? record[2] : 0}, (union value){0});
 }
@@ -223,24 +209,41 @@ static void add_record(struct events *events, struct domain *domain, const uint6
     domain->before = *record;
 }
 
-static void advance(struct events *events, struct domain *domain) {
+static uint64_t time_of(const struct events *events, const uint64_t *record) {
+    return record[1] - MIN(record[1], events->origin_ns);
+}
+
+/* The domain's share of the heap cannot be known before its next record. */
+static void lose_sight(struct events *events, const struct domain *domain) {
+    major_heap_interrupt(&events->collections.heap,
+                         domain->next ? time_of(events, domain->next) : UINT64_MAX);
+}
+
+/* Returns whether nothing was passed over. */
+static bool advance(struct events *events, struct domain *domain) {
     domain->next = domain->too_deep ? NULL : ring_cursor_next(&domain->cursor);
     if (domain->cursor.lost_words) {
         lose_words(events, domain, domain->cursor.lost_words);
         domain->cursor.lost_words = 0;
+        return false;
     }
+    return !domain->too_deep && domain->cursor.fault == RING_SOUND;
 }
 
 static void read_earliest(struct events *events) {
     struct domain *domain = events->heap[0];
     const uint64_t *record = domain->next;
-    const uint64_t time_ns = record[1] - MIN(record[1], events->origin_ns);
+    const uint64_t time_ns = time_of(events, record);
+    const bool is_gap = ring_type_of(*record) == RING_GAP;
     events->disordered += time_ns < events->time_ns;
     events->time_ns = MAX(events->time_ns, time_ns);
     events->trace->bytes_read += ring_length_of(*record) * sizeof *record;
     add_record(events, domain, record);
-    advance(events, domain);
+    if (!advance(events, domain) || is_gap) {
+        lose_sight(events, domain);
+    }
     if (!domain->next) {
+        events_collections_settle(&events->collections, &domain->part, events->time_ns);
         events->heap[0] = events->heap[--events->heap_size];
     }
     sift_down(events, 0);
@@ -299,6 +302,12 @@ static void finish(struct events *events) {
     trace->complete = judge_rings(events) && events->stopped && !cut && !events->disordered;
     ocaml_check_end(trace, end, events->file.input->size);
     events_schema_finish(&events->schema);
+    major_heap_finish(&events->collections.heap, trace);
+    if (events->domain_count > 1) {
+        trace_note(trace, "A gauge mixes the samples of all domains, so a level such as "
+                          "major_heap_words is one domain's share, not the whole. `tickmark sql` "
+                          "gives gauges, pauses and phases by domain, in the column `thread`.");
+    }
     ocaml_set_buckets(trace, events->buckets, events_buckets);
     if (cut) {
         trace_warn(trace, "The file is cut short.");
@@ -359,8 +368,8 @@ static void add_domain(struct events *events, uint32_t ring, struct ring_ends en
     ring_cursor_init(&domain->cursor, &events->file, ring, ends.tail,
                      CLAMP(share, RING_RECORD_WORDS_LIMIT + 1, BUFFER_WORDS));
     domain->cursor.fault = ends.head > ends.tail ? RING_DAMAGED : RING_SOUND;
-    domain->thread = trace_add_thread(trace, ring);
-    trace_thread(trace, domain->thread)->name = g_strdup_printf("domain %u", ring);
+    domain->part.thread = trace_add_thread(trace, ring);
+    trace_thread(trace, domain->part.thread)->name = g_strdup_printf("domain %u", ring);
     trace->bytes_total +=
         MIN(ends.tail - ends.head, events->file.layout.ring_words) * sizeof(uint64_t);
     advance(events, domain);
@@ -389,6 +398,12 @@ static void add_domains(struct events *events) {
             add_domain(events, ring, ends);
         }
     }
+    for (uint32_t index = 0; index < events->domain_count; index++) {
+        const struct domain *domain = &events->domains[index];
+        if (domain->lost_words || !domain->next || ring_type_of(*domain->next) == RING_GAP) {
+            lose_sight(events, domain);
+        }
+    }
     for (uint32_t index = events->heap_size; index--;) {
         sift_down(events, index);
     }
@@ -409,7 +424,8 @@ struct trace *ocaml_events_open(struct input *input, const struct read_options *
     trace->source = (struct trace_source){read_batch, free_events, events};
     events_schema_init(&events->schema, trace, &events->file);
     events->gap = trace_add_type(trace, "gap", "gap", "");
-    events->collection = ocaml_add_collection(trace);
+    events_collections_init(&events->collections, trace, &events->batch,
+                            events->schema.old_numbers);
     add_domains(events);
     return trace;
 }

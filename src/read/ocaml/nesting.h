@@ -24,6 +24,15 @@ static inline bool nesting_is_inside(const struct nesting *nesting) {
     return nesting->depth && nesting->depth < NESTING_LIMIT;
 }
 
+/* Of the newest open phase with this number, counting from 1; or 0. */
+static inline uint32_t nesting_depth_of(const struct nesting *nesting, unsigned phase) {
+    uint32_t depth = nesting->depth;
+    while (depth && nesting->open[depth - 1] != phase) {
+        depth--;
+    }
+    return depth;
+}
+
 /* NULL past the limit. */
 static inline const struct record_type *nesting_begin(struct nesting *nesting, uint16_t phase,
                                                       const struct phase_types *types) {

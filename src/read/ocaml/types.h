@@ -17,8 +17,8 @@ struct record_type *ocaml_add_allocations(struct trace *trace);
 /* Its values are as in `enum recording_field`. */
 struct record_type *ocaml_add_recording(struct trace *trace);
 
-/* Only minor collections are records, and all have these values. Their sizes are gauges, since one
-   format counts words of an unknown size, and the other counts for each domain. */
+/* Only minor collections are records, and all start from these values. What they move is in gauges,
+ * since one format counts words of an unknown size, and the other counts for each domain. */
 struct record_type *ocaml_add_collection(struct trace *trace);
 extern const union value ocaml_minor_collection[COLLECTION_FIELD_COUNT];
 
