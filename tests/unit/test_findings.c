@@ -110,6 +110,31 @@ TEST(growth_must_last) {
     check(idle, "", "");
 }
 
+/* The collections go on, though nothing is allocated. */
+static struct run resting(uint64_t busy_count, uint64_t idle_count) {
+    struct run run = growing(100, busy_count, 10);
+    for (uint64_t round = 0; round < idle_count; round++) {
+        collect(&run, busy_count, 0);
+    }
+    return run;
+}
+
+TEST(a_quiet_plateau_ends_growth_unless_it_is_brief) {
+    check(resting(20, 200), "", "");
+    check(resting(60, 40), "", "");
+    check(resting(60, 15), "growing_heap ", "It was level for 1.10 s near the end");
+    check(resting(60, 3), "growing_heap ", "show no levelling off");
+}
+
+TEST(a_leak_that_crawls_at_the_limit_has_not_levelled_off) {
+    struct run run = growing(10, 200, 10);
+    run.period_ms = 1000;
+    for (uint64_t live = 201; live <= 210; live++) {
+        collect(&run, live, 10);
+    }
+    check(run, "growing_heap ", "210 full collections show no levelling off");
+}
+
 TEST(a_collection_at_exit_hides_nothing) {
     struct run run = growing(100, 60, 10);
     collect(&run, 0, 10);
@@ -208,6 +233,8 @@ int main(void) {
         cmocka_unit_test(steady_growth_is_found_whatever_share_is_kept),
         cmocka_unit_test(a_brief_run_is_no_problem),
         cmocka_unit_test(growth_must_last),
+        cmocka_unit_test(a_quiet_plateau_ends_growth_unless_it_is_brief),
+        cmocka_unit_test(a_leak_that_crawls_at_the_limit_has_not_levelled_off),
         cmocka_unit_test(a_collection_at_exit_hides_nothing),
         cmocka_unit_test(a_sawtooth_grows_only_if_its_troughs_do),
         cmocka_unit_test(young_collections_do_not_know_what_is_alive),

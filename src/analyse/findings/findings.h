@@ -50,6 +50,7 @@ struct growth_figures {
     uint64_t from_ns, from_bytes;
     uint64_t to_ns, to_bytes;
     uint64_t samples;
+    uint64_t level_ns;                    /* near the end, if it is long enough to notice; or 0 */
     bool of_snapshots;                    /* or else of full collections */
     bool of_size;                         /* the heap's, since the live bytes are unknown */
     uint64_t since_snapshot, at_snapshot; /* between which the culprits grew, or 0 */

@@ -106,12 +106,31 @@ static double floor_at(const GArray *floor, double fraction) {
     return (double)before->bytes + along * (double)(after->bytes - before->bytes);
 }
 
+/* No later sample lowers the last few, which may be bursts. */
+static double reach_of(const struct history *history) {
+    return history->samples >= MANY_SAMPLES ? 0.95 : 1;
+}
+
+/* How long the floor was seen to lie at its final level. A program that has loaded its data may
+   allocate next to nothing, so only time gives that stretch a width. The margin is narrow because a
+   leak also slows to a crawl at the heap's limit. */
+static uint64_t time_at_level(const struct history *history) {
+    const GArray *floor = history->floor;
+    guint index = (guint)(reach_of(history) * (floor->len - 1));
+    const struct live_sample *top = sample_at(floor, index);
+    const double rise = (double)top->bytes - floor_at(floor, reach_of(history) / PARTS);
+    const double level = (double)top->bytes - 0.02 * rise;
+    while (index > 0 && (double)sample_at(floor, index - 1)->bytes >= level) {
+        index--;
+    }
+    return top->time_ns - sample_at(floor, index)->time_ns;
+}
+
 /* The first quarter is left to the program's start. */
 static bool rises_steadily(const struct history *history, uint64_t span_ns) {
     const bool is_long = span_ns >= LONG_RUN_NS;
     const bool rough = history->rough;
-    /* No later sample lowers the last few, which may be bursts. */
-    const double reach = history->samples >= MANY_SAMPLES ? 0.95 : 1;
+    const double reach = reach_of(history);
     const double top = floor_at(history->floor, reach);
     const double rise = top - floor_at(history->floor, reach / PARTS);
     double least_part = rise;
@@ -160,7 +179,8 @@ static bool keeps_growing(struct history *history, const struct summary *summary
     const uint64_t span_ns = history->latest.time_ns - sample_at(floor, 0)->time_ns;
     const bool is_building = span_ns < LONG_RUN_NS && (reworks_its_data(history, summary) ||
                                                        ratio(largest_step, rise) > 0.7);
-    return summary->duration_ns >= SHORTEST_RUN_NS && !is_building &&
+    const bool has_levelled = time_at_level(history) >= span_ns / 3;
+    return summary->duration_ns >= SHORTEST_RUN_NS && !is_building && !has_levelled &&
            rises_steadily(history, span_ns) && lasts_to_the_end(history, summary);
 }
 
@@ -226,6 +246,8 @@ bool find_growing_heap(const struct summary *summary, struct finding *finding) {
                                               .samples = history.samples,
                                               .of_snapshots = of_snapshots,
                                               .of_size = !of_snapshots && costs->live_is_size};
+    const uint64_t level_ns = time_at_level(&history);
+    finding->growth.level_ns = level_ns >= last->time_ns / 10 ? level_ns : 0;
     finding->growth.unfreed_bytes = ends_with_blocks ? summary->heap.at_end.bytes : 0;
     if (history.allocated_bytes != FIGURE_UNKNOWN && !finding->growth.of_size &&
         last->bytes <= history.allocated_bytes &&

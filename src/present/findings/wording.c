@@ -115,10 +115,15 @@ static void word_growing_heap(struct wording *wording, const struct finding *fin
     const struct growth_figures *growth = &finding->growth;
     wording->title =
         g_strdup(growth->of_size ? "The heap keeps growing" : "The live heap keeps growing");
-    say(wording, "It rose from %s at %s to %s at %s, and %s %s show no levelling off.",
+    say(wording, "It rose from %s at %s to %s at %s, and %s %s show no %slevelling off.",
         units_bytes(growth->from_bytes).text, units_moment(growth->from_ns).text,
         units_bytes(growth->to_bytes).text, units_moment(growth->to_ns).text,
-        units_count(growth->samples).text, growth->of_snapshots ? "snapshots" : "full collections");
+        units_count(growth->samples).text, growth->of_snapshots ? "snapshots" : "full collections",
+        growth->level_ns ? "lasting " : "");
+    if (growth->level_ns) {
+        say(wording, "It was level for %s near the end. A longer run would show if it stays so.",
+            units_duration(growth->level_ns).text);
+    }
     if (growth->of_size) {
         say(wording, "That is its size, free room included: the trace has no live bytes.");
     }
