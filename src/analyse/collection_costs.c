@@ -62,6 +62,7 @@ static void add_full(struct collection_costs *costs, const struct record *record
     if (costs->follows_full && !costs->is_of[SORT_EXPLICIT] && held != FIGURE_UNKNOWN &&
         allocated < held / (CRAMPED_DIVISOR + by_size)) {
         count_as(costs, SORT_CRAMPED, allocated, held, by_size);
+        costs->by_sort[SORT_CRAMPED].unexplained |= !values[COLLECTION_REASON].text->length;
     }
     if (live != FIGURE_UNKNOWN && costs->live_is_size) {
         costs->live_count = costs->thinning = 0;

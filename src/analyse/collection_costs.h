@@ -19,6 +19,7 @@ struct collection_cost {
     uint64_t allocated_bytes;
     uint64_t kept_bytes; /* young: promoted, or else copied. Cramped: live, or else the heap's. */
     bool second_best;    /* some of those are the latter */
+    bool unexplained;    /* cramped: some gave no reason, and so may have been explicit */
 };
 
 struct live_sample {

@@ -14,6 +14,7 @@ struct run {
     uint64_t now_ns;
     uint64_t period_ms;
     uint64_t pause_ms;
+    const struct text *reason;
     uint64_t figures[COLLECTION_FIELD_COUNT];
 };
 
@@ -23,7 +24,11 @@ static void name_pauses(struct run *run, const char *name) {
 }
 
 static struct run run_new(uint64_t period_ms, uint64_t pause_ms) {
-    struct run run = {.trace = fake_trace_new(), .period_ms = period_ms, .pause_ms = pause_ms};
+    static const struct text no_reason;
+    struct run run = {.trace = fake_trace_new(),
+                      .period_ms = period_ms,
+                      .pause_ms = pause_ms,
+                      .reason = &no_reason};
     run.collection = fake_type(run.trace, "collection", FIELD_TEXT);
     for (size_t field = 1; field < COLLECTION_FIELD_COUNT; field++) {
         record_type_add_field(run.collection, "figure", FIELD_BYTES);
@@ -41,11 +46,10 @@ static void add_pause(struct run *run) {
 }
 
 static void collect(struct run *run, uint64_t live_mebibytes, uint64_t allocated_mebibytes) {
-    static const struct text no_reason;
     add_pause(run);
     run->figures[COLLECTION_LIVE] = live_mebibytes * MEBIBYTE;
     run->figures[COLLECTION_ALLOCATED] = allocated_mebibytes * MEBIBYTE;
-    union value values[COLLECTION_FIELD_COUNT] = {{.text = &no_reason}};
+    union value values[COLLECTION_FIELD_COUNT] = {{.text = run->reason}};
     for (size_t field = 1; field < COLLECTION_FIELD_COUNT; field++) {
         values[field].number = run->figures[field];
     }
@@ -57,7 +61,7 @@ static void add_step(struct run *run, char sign) {
     fake_add_steps(run->trace, step);
 }
 
-/* `rules` has a space after each. `words` are in the last one's evidence. */
+/* `rules` has a space after each. `words` are in the last one's evidence or next step. */
 static void check_findings(const struct findings *findings, const char *rules, const char *words) {
     g_autoptr(GArray) wordings = wordings_new(findings);
     g_autoptr(GString) found = g_string_new(NULL);
@@ -69,6 +73,7 @@ static void check_findings(const struct findings *findings, const char *rules, c
         for (guint line = 0; line < wording->evidence->len; line++) {
             g_string_append_printf(evidence, "%s ", (const char *)wording->evidence->pdata[line]);
         }
+        g_string_append(evidence, wording->next_step);
     }
     assert_string_equal(found->str, rules);
     if (!strstr(evidence->str, words)) {
@@ -182,6 +187,16 @@ TEST(allocation_is_not_summed_over_missing_records) {
     check(off, "", "");
 }
 
+TEST(collections_without_reasons_may_be_explicit) {
+    check(cramped(100, ""), "small_heap ", "why they were made. If the program, a library or");
+    struct run explained = run_new(10, 5);
+    explained.reason = &(const struct text){.bytes = "full", .length = 4};
+    for (int round = 0; round < 41; round++) {
+        collect(&explained, 100, 1);
+    }
+    check(explained, "small_heap ", "%. Raise the heap's limit");
+}
+
 TEST(flight_mode_judges_what_it_kept_and_says_so) {
     struct run run = growing(100, 100, 10);
     run.trace->flight = run.trace->overwritten = true;
@@ -239,6 +254,7 @@ int main(void) {
         cmocka_unit_test(a_sawtooth_grows_only_if_its_troughs_do),
         cmocka_unit_test(young_collections_do_not_know_what_is_alive),
         cmocka_unit_test(allocation_is_not_summed_over_missing_records),
+        cmocka_unit_test(collections_without_reasons_may_be_explicit),
         cmocka_unit_test(flight_mode_judges_what_it_kept_and_says_so),
         cmocka_unit_test(gauges_can_tell_of_survival),
         cmocka_unit_test(phases_can_tell_of_explicit_collections),

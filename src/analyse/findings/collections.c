@@ -45,8 +45,9 @@ bool find_small_heap(const struct summary *summary, struct finding *finding) {
     if (cost->count < LEAST_CRAMPED || !has_full_collections(summary) || for_snapshots) {
         return false;
     }
-    finding->room = (struct room_figures){cost->allocated_bytes / cost->count,
-                                          cost->kept_bytes / cost->count, !cost->second_best};
+    finding->room =
+        (struct room_figures){cost->allocated_bytes / cost->count, cost->kept_bytes / cost->count,
+                              !cost->second_best, cost->unexplained};
     return charge(summary, finding, cost->count, cost->pause_ns, 0.25);
 }
 
@@ -62,9 +63,10 @@ static struct collection_cost young_by_gauges(const struct summary *summary) {
     if (!row) {
         return (struct collection_cost){0};
     }
-    return (struct collection_cost){row->times.count, row->times.total_ns,
-                                    bytes_in_gauge(summary, "minor_allocated"),
-                                    bytes_in_gauge(summary, "minor_promoted"), false};
+    return (struct collection_cost){.count = row->times.count,
+                                    .pause_ns = row->times.total_ns,
+                                    .allocated_bytes = bytes_in_gauge(summary, "minor_allocated"),
+                                    .kept_bytes = bytes_in_gauge(summary, "minor_promoted")};
 }
 
 bool find_high_survival(const struct summary *summary, struct finding *finding) {

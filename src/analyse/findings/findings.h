@@ -66,6 +66,7 @@ struct room_figures {
     uint64_t mean_allocated_bytes;
     uint64_t mean_held_bytes;
     bool held_is_live; /* or else it is the heap's size */
+    bool unexplained;  /* the collections may have been explicit */
 };
 
 struct survival_figures {

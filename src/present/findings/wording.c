@@ -172,16 +172,24 @@ static void word_slow_stopping(struct wording *wording, const struct finding *fi
 
 static void word_small_heap(struct wording *wording, const struct finding *finding) {
     const struct room_figures *room = &finding->room;
-    wording->title = g_strdup("The heap is too small for its live data");
+    wording->title =
+        g_strdup(room->unexplained ? "Full collections are explicit, or the heap is too small"
+                                   : "The heap is too small for its live data");
     say(wording, "%s full collections came after only %s of allocation on average, %s %s%s.",
         units_count(finding->cost.count).text, units_bytes(room->mean_allocated_bytes).text,
         room->held_is_live ? "with" : "in a heap of", units_bytes(room->mean_held_bytes).text,
         room->held_is_live ? " alive" : "");
     say_cost(wording, &finding->cost, "They");
+    if (room->unexplained) {
+        say(wording, "The trace does not say why they were made.");
+    }
     const uint64_t wanted = saturating_add(room->mean_held_bytes, room->mean_held_bytes);
     wording->next_step = g_strdup_printf(
-        "Raise the heap's limit or its growth factor, so that it can reach about %s, or keep less "
+        "%s the heap's limit or its growth factor, so that it can reach about %s, or keep less "
         "alive. Twice the free room means half as many collections.",
+        room->unexplained ? "If the program, a library or a timer calls the collector, make those "
+                            "calls rarer. Otherwise raise"
+                          : "Raise",
         units_bytes(wanted).text);
 }
 
