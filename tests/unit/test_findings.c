@@ -222,6 +222,23 @@ TEST(gauges_can_tell_of_survival) {
     check(surviving(MEBIBYTE), "", "");
 }
 
+/* Long enough for growth to count, though most survivors die. */
+static struct run tenuring(uint64_t growth_mebibytes) {
+    struct run run = run_new(1000, 900);
+    run.figures[COLLECTION_PROMOTED] = 50 * MEBIBYTE;
+    for (uint64_t number = 0; number < 100; number++) {
+        run.figures[COLLECTION_GENERATION] = number % 2;
+        collect(&run, 10 + growth_mebibytes * number, 100);
+    }
+    return run;
+}
+
+TEST(a_larger_young_generation_is_only_for_survivors_that_die) {
+    check(tenuring(0), "high_survival ", "%. Enlarge the young generation");
+    check(tenuring(1), "growing_heap high_survival ", "%. Stop the heap's growth first");
+    check(surviving(8 * MEBIBYTE), "high_survival ", "%. See whether the program's memory keeps");
+}
+
 TEST(phases_can_tell_of_explicit_collections) {
     struct run run = run_new(100, 20);
     name_pauses(&run, "explicit_major");
@@ -257,6 +274,7 @@ int main(void) {
         cmocka_unit_test(collections_without_reasons_may_be_explicit),
         cmocka_unit_test(flight_mode_judges_what_it_kept_and_says_so),
         cmocka_unit_test(gauges_can_tell_of_survival),
+        cmocka_unit_test(a_larger_young_generation_is_only_for_survivors_that_die),
         cmocka_unit_test(phases_can_tell_of_explicit_collections),
         cmocka_unit_test(several_traces_give_the_worst),
     };

@@ -86,8 +86,13 @@ bool find_high_survival(const struct summary *summary, struct finding *finding) 
         !charge(summary, finding, cost.count, cost.pause_ns, 0.2)) {
         return false;
     }
-    finding->survival = (struct survival_figures){cost.allocated_bytes, cost.kept_bytes,
-                                                  !cost.second_best, collections->max_live_bytes};
+    finding->survival = (struct survival_figures){
+        .allocated_bytes = cost.allocated_bytes,
+        .survived_bytes = cost.kept_bytes,
+        .promoted = !cost.second_best,
+        .max_live_bytes = collections->max_live_bytes,
+        .known_to_die = held != FIGURE_UNKNOWN,
+        .heap_grows = summary->findings.by_rule[RULE_GROWING_HEAP].traces > 0};
     blame_sites(summary, finding, (struct measure){.kind = MEASURE_SURVIVED});
     return true;
 }

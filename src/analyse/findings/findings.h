@@ -73,6 +73,8 @@ struct survival_figures {
     uint64_t allocated_bytes, survived_bytes;
     bool promoted;           /* or else they were copied */
     uint64_t max_live_bytes; /* or FIGURE_UNKNOWN */
+    bool known_to_die;       /* the heap never had room for most of the survivors */
+    bool heap_grows;
 };
 
 /* Either blocks that were freed at once, or bytes that a collector had to clear away. */

@@ -193,6 +193,18 @@ static void word_small_heap(struct wording *wording, const struct finding *findi
         units_bytes(wanted).text);
 }
 
+static const char *survival_advice(const struct survival_figures *survival) {
+    if (survival->heap_grows) {
+        return "Stop the heap's growth first, since no size of young generation helps with objects "
+               "that stay alive.";
+    }
+    return survival->known_to_die ? "Enlarge the young generation, so that objects have time to "
+                                    "die in it, or let go of them sooner."
+                                  : "See whether the program's memory keeps growing. If so, find "
+                                    "what keeps these objects. If not, enlarge the young "
+                                    "generation, so that they have time to die in it.";
+}
+
 static void word_high_survival(struct wording *wording, const struct finding *finding) {
     const struct survival_figures *survival = &finding->survival;
     wording->title = g_strdup("Much of the young generation survives");
@@ -204,13 +216,12 @@ static void word_high_survival(struct wording *wording, const struct finding *fi
     if (survival->max_live_bytes != FIGURE_UNKNOWN) {
         say(wording, "No collection found more than %s alive, so most of that died later.",
             units_bytes(survival->max_live_bytes).text);
+    } else if (!survival->known_to_die) {
+        say(wording, "The trace does not say whether that died later or stayed alive.");
     }
     say_cost(wording, &finding->cost, "The young collections");
     say_culprits(wording, finding, "Survivors of all collections", units_bytes);
-    advise(wording,
-           "Enlarge the young generation, so that objects have time to die in it, or let go of "
-           "them sooner.",
-           finding, "--show survived");
+    advise(wording, survival_advice(survival), finding, "--show survived");
 }
 
 static void word_churn(struct wording *wording, const struct finding *finding) {
