@@ -52,6 +52,14 @@ def test_reasons_and_pools(tickmark, file):
     assert any("caf" in line and "4.00 KiB" in line for line in lines), lines
 
 
+def test_what_pools_hold_is_not_called_live(tickmark, file):
+    text = tickmark.output("report", file(LIFE))
+    assert "Held at the largest snapshot" in text and "Live at" not in text
+    assert "900 B at most, 900 B after the last collection" in text
+    later = batch(VERSION_2, 9000, *collection(8000, 1))
+    assert "900 B when last measured" in tickmark.output("report", file(LIFE, later))
+
+
 def test_events_come_in_time_order_with_their_fields(tickmark, file):
     lines = tickmark.dump(file(LIFE))
     times = [line["time_ns"] for line in lines]

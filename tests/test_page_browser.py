@@ -176,6 +176,13 @@ def test_only_the_sections_with_data_are_shown(show, recorded):
         assert not re.search("NaN|undefined|Infinity", page.text("main")), seed
 
 
+def test_what_pools_hold_is_not_called_live(show):
+    page = show(ROOT / "tests" / "fuzz" / "seeds" / "mps" / "version2")
+    notes = dict(zip(page.texts(".tile .name"), page.texts(".tile .note")))
+    assert notes["Peak"].startswith("held") and notes["Largest heap"].startswith("after a coll")
+    assert "Held in snapshots" in page.text("#timeline") and "Live" not in page.text("#heap")
+
+
 def test_the_keyboard_keeps_its_place_when_a_control_goes_away(show, recorded):
     page = show(recorded("plain"))
     page.find("#bands tbody tr").send_keys(Keys.ENTER)

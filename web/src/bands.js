@@ -1,6 +1,6 @@
 // Live bytes over time, stacked by site or type. Choosing a band splits it by caller.
 import { areaOf, chart, timeAxis, valueAxis } from "#chart.js";
-import { maxOf, sumOf } from "#data.js";
+import { SNAPSHOT_BYTES, maxOf, sumOf } from "#data.js";
 import { box, button, card, choice, element, fill, hint, swatch } from "#dom.js";
 import { groupAt } from "#forest.js";
 import { placeLabel, shortened } from "#labels.js";
@@ -131,7 +131,7 @@ export function bandsCard(forest, moments) {
   const plotted =
     times[times.length - 1] > times[0] &&
     chart({
-      label: "Live bytes over time, in bands",
+      label: `${SNAPSHOT_BYTES} bytes over time, in bands`,
       height: 320,
       data: [times, times.map(() => null)],
       options: {
@@ -173,7 +173,7 @@ export function bandsCard(forest, moments) {
               placeLabel(place.name, place.detail),
             ),
         },
-        { title: "Live", value: (band) => band.values[moments.index], format: bytes },
+        { title: SNAPSHOT_BYTES, value: (band) => band.values[moments.index], format: bytes },
         { title: "Share", value: (band) => band.values[moments.index] / whole, format: percent },
       ],
       { fixed: true, choose: (band) => band.splits && show([...levels, band.below]) },
@@ -205,7 +205,7 @@ export function bandsCard(forest, moments) {
   const all = forest.written.snapshot_count ?? 0;
   const kept = moments.all.filter((each) => each.number).length;
   const made = card(
-    plotted ? "Live bytes over time" : "Live bytes at the peak",
+    `${SNAPSHOT_BYTES} bytes ${plotted ? "over time" : "at the peak"}`,
     box(
       "toolbar",
       choice("Bands", ways, (by) => show([topLevel(by)])),

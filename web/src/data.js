@@ -4,6 +4,9 @@
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 export const report = data.report;
 
+/** What the bytes of a snapshot are. */
+export const SNAPSHOT_BYTES = data.held ? "Held" : "Live";
+
 /** @param {number | null} index */
 export const nameAt = (index) => (index === null ? undefined : data.names[index]);
 

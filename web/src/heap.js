@@ -1,7 +1,7 @@
 // The heap: its bands and flame graph, which follow one selected snapshot.
 import { bandsCard } from "#bands.js";
 import { nearest } from "#chart.js";
-import { data, report } from "#data.js";
+import { SNAPSHOT_BYTES, data, report } from "#data.js";
 import { box, card, choice, element, hint, section, visible } from "#dom.js";
 import { Flame } from "#flame.js";
 import { Forest, addCells } from "#forest.js";
@@ -75,7 +75,7 @@ export class Moments {
 function flameCard(heap, moments) {
   const calls = data.calls && new Forest(data.calls);
   const measures = [
-    { name: "Live", forest: heap, figures: () => moments.figures[moments.index] },
+    { name: SNAPSHOT_BYTES, forest: heap, figures: () => moments.figures[moments.index] },
     { name: "Allocated", forest: heap, figures: () => heap?.figuresOf(heap.written.allocated) },
     { name: "Survived", forest: heap, figures: () => heap?.figuresOf(heap.written.survived) },
     { name: "Calls", forest: calls, figures: () => calls?.figuresOf(calls.written.calls) },
@@ -96,7 +96,8 @@ function flameCard(heap, moments) {
       const path = forest.stack(leaf, state.frames === "Lines" ? "sites" : "functions");
       return { figure, path: state.direction === "Top-down" ? path.reverse() : path };
     });
-    const title = name === "Live" ? `Live at ${moments.title}` : `${name}, over the whole run`;
+    const title =
+      name + (name === SNAPSHOT_BYTES ? ` at ${moments.title}` : ", over the whole run");
     flame.show(title, items, name === "Calls" ? count : bytes);
   }
 
@@ -115,7 +116,7 @@ function flameCard(heap, moments) {
     "aria-label": "Search",
   });
   search.addEventListener("input", () => flame.search(search.value));
-  moments.listen(() => state.measure === "Live" && update());
+  moments.listen(() => state.measure === SNAPSHOT_BYTES && update());
   update();
   const names = measures.map(({ name }) => name);
   const made = card(

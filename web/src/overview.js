@@ -18,6 +18,9 @@ function tiles() {
   const moments = pauses?.count ? [] : (data.heap?.moments ?? []);
   const atEnd = moments.length > 1 ? moments[moments.length - 1].live_bytes : undefined;
   const overlap = pauses && pauses.total_ns > (report.duration_ns ?? Infinity);
+  const inProfile = data.held
+    ? "held, with free room and dead objects"
+    : "live, in the heap profile";
   const all = [
     [
       "Collector share",
@@ -36,11 +39,11 @@ function tiles() {
     [
       "Largest heap",
       ifKnown(report.max_heap_bytes, bytes),
-      live ? `at most ${live} live` : "after a collection",
+      `after a collection${live ? `; most found live ${live}` : ""}`,
     ],
     ["Most live", told ? undefined : live, "after a collection"],
-    ["Peak", ifKnown(report.peak_bytes, bytes), "live, in the heap profile"],
-    ["At the end", ifKnown(atEnd, bytes), "live, in the heap profile"],
+    ["Peak", ifKnown(report.peak_bytes, bytes), inProfile],
+    ["At the end", ifKnown(atEnd, bytes), inProfile],
     ["Allocated", ifKnown(report.allocated_bytes, bytes), rate ?? blocks],
   ];
   const shown = all.flatMap(([name, figure, note]) =>

@@ -71,6 +71,12 @@ for (const { number, time_ns: time = 0, live_bytes: live } of data.heap?.moments
     profiled.values.splice(at, 0, live);
   }
 }
+if (profiled && data.held) {
+  profiled.name = "Held in snapshots";
+  // Snapshots between collections may lie above this line, so it says when it was measured.
+  const heap = sizes.find(({ name }) => name === "Heap size");
+  if (heap) heap.name = "Heap size after collection";
+}
 
 export const gauges = (written?.gauges ?? []).map(withTimes);
 

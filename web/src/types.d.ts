@@ -191,6 +191,7 @@ interface PageData {
   percentiles?: [perMille: number, length: number][];
   timeline?: WrittenTimeline;
   heap?: WrittenForest;
+  held: boolean; // the snapshots count free room and dead objects too
   calls?: WrittenForest;
   names: string[];
 }

@@ -125,7 +125,7 @@ static void word_growing_heap(struct wording *wording, const struct finding *fin
             units_duration(growth->level_ns).text);
     }
     if (growth->of_size) {
-        say(wording, "That is its size, free room included: the trace has no live bytes.");
+        say(wording, "That is its size, free room included, and not its live bytes.");
     }
     if (growth->unfreed_bytes) {
         say(wording, "%s had not been freed when the trace ended.",

@@ -1,5 +1,6 @@
 #include "present/report/sections.h"
 
+#include "analyse/heap_held.h"
 #include "present/breakdown_text.h"
 #include "present/report/rows.h"
 #include "present/text.h"
@@ -22,11 +23,12 @@ static void print_collections(const struct collections *collections, FILE *out) 
     print_rest(out, collections->groups->len - rows_shown(collections->groups));
 }
 
-static void add_size(GString *lines, const char *name, uint64_t max, uint64_t last) {
+static void add_size(GString *lines, const char *name, uint64_t max, uint64_t last, bool is_stale) {
     if (max != FIGURE_UNKNOWN) {
         g_string_append_printf(lines, "  %-9s %9s at most", name, units_bytes(max).text);
         if (last != FIGURE_UNKNOWN) {
-            g_string_append_printf(lines, ", %s after the last collection", units_bytes(last).text);
+            g_string_append_printf(lines, ", %s %s", units_bytes(last).text,
+                                   is_stale ? "when last measured" : "after the last collection");
         }
         g_string_append_c(lines, '\n');
     }
@@ -45,14 +47,18 @@ static void add_flow(GString *lines, const char *name, uint64_t bytes, uint64_t 
 static void print_heap(const struct summary *summary, FILE *out) {
     const struct collections *collections = &summary->collections;
     g_autoptr(GString) lines = g_string_new(NULL);
-    add_size(lines, "size", collections->max_heap_bytes, collections->last_heap_bytes);
-    add_size(lines, "live", collections->max_live_bytes, collections->last_live_bytes);
+    add_size(lines, "size", collections->max_heap_bytes, collections->last_heap_bytes, false);
+    add_size(lines, "live", collections->max_live_bytes, collections->last_live_bytes,
+             collections->costs.latest.time_ns < collections->costs.last_ns);
     add_flow(lines, "allocated", collections->allocated_bytes, flow_rate(&collections->allocation));
     add_flow(lines, "promoted", collections->promoted_bytes, flow_rate(&collections->promotion));
     add_flow(lines, "copied", collections->copied_bytes, FIGURE_UNKNOWN);
     if (lines->len) {
         print_heading(out, "Heap, up to the last collection");
         fputs(lines->str, out);
+        if (heap_is_held(&summary->heap)) {
+            fputs("  Sizes are taken after collections. More may be held in between.\n", out);
+        }
         if (summary->trace->parts) {
             fputs("  A size is the largest of any one trace, and a rate is for one on average.\n",
                   out);
