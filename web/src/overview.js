@@ -39,7 +39,7 @@ function tiles() {
     [
       "Largest heap",
       ifKnown(report.max_heap_bytes, bytes),
-      `after a collection${live ? `; most found live ${live}` : ""}`,
+      `after a collection${live ? `, with up to ${live.replace(" ", "\u00a0")} live` : ""}`,
     ],
     ["Most live", told ? undefined : live, "after a collection"],
     ["Peak", ifKnown(report.peak_bytes, bytes), inProfile],
