@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 from browser import Page, open_browser
 from conftest import ROOT, environment
+from ocaml_files import ALLOC, COUNTER, FLUSH, eventlog
 from selenium.webdriver import Keys
 
 pytestmark = pytest.mark.unsanitized("test_page.py writes the same pages")
@@ -181,6 +182,34 @@ def test_what_pools_hold_is_not_called_live(show):
     notes = dict(zip(page.texts(".tile .name"), page.texts(".tile .note")))
     assert notes["Peak"].startswith("held") and notes["Largest heap"].startswith("after a coll")
     assert "Held in snapshots" in page.text("#timeline") and "Live" not in page.text("#heap")
+
+
+def test_sizes_in_words_say_so(show, tmp_path):
+    (tmp_path / "log").write_bytes(eventlog((1, ALLOC, 3, 2), (2, ALLOC, 1, 19), (3, FLUSH, 1)))
+    page = show(tmp_path / "log")
+    assert "Major-heap allocations by size" in page.texts("#counters h3")
+    assert page.text(".histogram th") == "Words"
+    assert page.rows(".histogram") == ["2 3 75.0%", "100 or more 1 25.0%"]
+
+
+def test_a_gauge_is_described_with_its_chart_and_its_figures(show):
+    page = show(ROOT / "tests" / "fuzz" / "seeds" / "mps" / "version2")
+    assert "Memory that pools hold" in page.texts(".track-title small")
+    assert "Memory that pools hold" in page.text("#counters")
+
+
+@pytest.mark.parametrize("width", [1300, 500])
+def test_no_figure_of_a_table_is_clipped(show, driver, tmp_path, width):
+    samples = [(time, COUNTER, 2**50 + time, 8) for time in (1, 2)]
+    (tmp_path / "log").write_bytes(eventlog(*samples, (3, ALLOC, 3, 2), (4, FLUSH, 1)))
+    page = show(tmp_path / "log")
+    driver.execute_script(f"document.body.style.width = '{width}px'")
+    page.settle()
+    assert f"{2**50 + 2:,}" in page.text("#counters")
+    assert driver.execute_script(
+        "return [...document.querySelectorAll('.scroll')]"
+        ".every((holder) => holder.scrollWidth <= holder.clientWidth)"
+    )
 
 
 def test_the_keyboard_keeps_its_place_when_a_control_goes_away(show, recorded):

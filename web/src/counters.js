@@ -32,7 +32,7 @@ function sparkline(counter) {
   return most > 0 && element("span", { class: "spark", "aria-hidden": "true" }, ...bars);
 }
 
-/** @type {import("#table.js").Column<Counter>} */
+/** @type {import("#table.js").Column<Pick<Counter, "name" | "description">>} */
 const NAME = {
   title: "Name",
   value: (row) => row.name,
@@ -88,7 +88,7 @@ function histogramCard(title, measured, bins, description) {
 }
 
 /**
- * @param {Counter} counter
+ * @param {Pick<Counter, "bins">} counter
  * @returns {[string, number][]}
  */
 const binsOf = ({ bins = [] }) =>
@@ -96,6 +96,13 @@ const binsOf = ({ bins = [] }) =>
     to === undefined ? `${count(from)} or more` : [...new Set([from, to])].map(count).join("–"),
     times,
   ]);
+
+function sizesCard() {
+  const part = data.sized_part;
+  return part
+    ? histogramCard(`${part.name} by size`, "Words", binsOf(part))
+    : histogramCard("Allocations by size", "Bytes", Object.entries(report.alloc_buckets ?? {}));
+}
 
 function classesCard() {
   const rows = classes.filter((row) => row.count);
@@ -139,12 +146,12 @@ const codeCard = () =>
 function gaugesCard() {
   const rows = Object.entries(report.counters ?? {})
     .filter(([, gauge]) => gauge.last !== undefined)
-    .map(([name, gauge]) => ({
-      ...gauge,
-      name,
-      mean: gauge.sum / (gauge.count ?? 1),
-      format: formats[gauges.find((track) => track.name === name)?.unit ?? "number"],
-    }));
+    .map(([name, gauge]) => {
+      const { unit = "number", description } = gauges.find((track) => track.name === name) ?? {};
+      const exact = gauge.sum / (gauge.count ?? 1);
+      const mean = Math.abs(exact) < 1000 ? exact : Math.round(exact);
+      return { ...gauge, name, description, mean, format: formats[unit] };
+    });
   /** @type {(title: string, key: "min" | "mean" | "max" | "last") =>
    *     import("#table.js").Column<typeof rows[number]>} */
   const figure = (title, key) => ({
@@ -157,7 +164,7 @@ function gaugesCard() {
     card(
       "Gauges",
       table(rows, [
-        { title: "Name", value: (row) => row.name },
+        NAME,
         { title: "Samples", value: (row) => row.count },
         figure("Least", "min"),
         figure("Mean", "mean"),
@@ -183,20 +190,18 @@ function eventsCard() {
 }
 
 export function countersSection() {
-  const buckets = Object.entries(report.alloc_buckets ?? {});
-  const inBytes = buckets.every(([name]) => /^\d+-\d+$/.test(name));
   const cards = [
     ...groupCards(),
-    histogramCard("Allocations by size", inBytes ? "Bytes" : "Bucket", buckets),
+    sizesCard(),
     ...counters.map((row) => histogramCard(row.name, "Value", binsOf(row), row.description)),
     ...classes.map((row) => histogramCard(`${row.name}, by size`, "Words", binsOf(row))),
-    gaugesCard(),
     eventsCard(),
   ];
   return section(
     "Counters",
     classesCard(),
     codeCard(),
+    gaugesCard(),
     cards.some(Boolean) && box("masonry", ...cards),
   );
 }

@@ -38,6 +38,24 @@ const order = (column, sign) => (left, right) => {
 };
 
 /**
+ * A row that is too wide wraps, since scrolling sideways would show a part of a figure as if it
+ * were the whole.
+ * @param {HTMLElement} holder
+ */
+function keepWhole(holder) {
+  let width = 0;
+  const fit = () => {
+    if (holder.offsetWidth !== width) holder.classList.remove("wrapped");
+    width = holder.offsetWidth;
+    if (holder.scrollWidth > holder.clientWidth) holder.classList.add("wrapped");
+  };
+  // An observer must not resize what it observes, so this waits for the next frame.
+  const observer = new ResizeObserver(() => requestAnimationFrame(fit));
+  for (const part of [holder, ...holder.children]) observer.observe(part);
+  return holder;
+}
+
+/**
  * @template Row
  * @param {Row[]} given
  * @param {Column<Row>[]} candidates
@@ -65,10 +83,11 @@ export function table(given, candidates, { choose, shown = 10, fixed = false } =
 
   /** @param {Row} row */
   function line(row) {
-    const cells = columns.flatMap(({ value, show, format = count, numeric, largest }) => {
+    const cells = columns.flatMap(({ title, value, show, format = count, numeric, largest }) => {
       const figure = value(row);
       const content = show ? show(row) : typeof figure === "number" ? format(figure) : figure;
       const cell = element("td", { class: numeric ? "number" : "text" }, content ?? "–");
+      cell.dataset.title = title;
       const style = `width:${(100 * Number(figure ?? 0)) / largest}%`;
       return largest ? [cell, element("td", { class: "bar" }, element("i", { style }))] : [cell];
     });
@@ -108,5 +127,5 @@ export function table(given, candidates, { choose, shown = 10, fixed = false } =
     columns[at].largest ? [head, element("th", {})] : head,
   );
   const top = element("thead", {}, element("tr", {}, ...spanned));
-  return box("table", box("scroll", element("table", {}, top, body)), more);
+  return box("table", keepWhole(box("scroll", element("table", {}, top, body))), more);
 }

@@ -188,6 +188,7 @@ interface PageData {
   files: string[];
   report: Report;
   counters: Counters;
+  sized_part?: Pick<Counter, "name" | "bins">; // stands for `alloc_buckets`, and is in words
   percentiles?: [perMille: number, length: number][];
   timeline?: WrittenTimeline;
   heap?: WrittenForest;

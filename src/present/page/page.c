@@ -39,6 +39,23 @@ static json_object *new_counters(const struct summary *summary,
     return counters;
 }
 
+/* The report's JSON has only a runtime's own names for buckets that count in words. */
+static json_object *new_sized_part(const struct trace *trace) {
+    json_object *part = json_object_new_object();
+    if (trace->sized_part && trace->size_buckets->len) {
+        put(part, "name", new_string(trace->sized_part));
+        json_object *bins = put_list(part, "bins");
+        for (guint index = 0; index < trace->size_buckets->len; index++) {
+            const struct bin *bin = &g_array_index(trace->size_buckets, struct bin, index);
+            json_object *object = append_object(bins);
+            put_figure(object, "from", bin->smallest);
+            put_figure(object, "to", bin->largest);
+            put_figure(object, "count", bin->count);
+        }
+    }
+    return part;
+}
+
 /* Three of its lists can be of any length, and the page has no use for them. */
 static json_object *new_report(const struct summary *summary) {
     json_object *report = report_new_json(summary);
@@ -60,6 +77,7 @@ static json_object *new_data(const struct summary *summary, const struct timelin
     page_names_init(&names);
     put(data, "report", new_report(summary));
     put(data, "counters", new_counters(summary, timeline));
+    put(data, "sized_part", new_sized_part(summary->trace));
     put(data, "percentiles", new_percentiles(&summary->pauses.all.durations));
     put(data, "timeline", timeline ? new_page_timeline(summary, timeline, &names) : NULL);
     put(data, "heap", new_page_heap(&summary->heap, timeline, &names));
