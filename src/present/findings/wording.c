@@ -164,7 +164,7 @@ static void word_slow_stopping(struct wording *wording, const struct finding *fi
     say(wording, "Stopping them took %s on average and %s at most, over %s stops.",
         units_duration(stops->total_ns / stops->count).text, units_duration(stops->max_ns).text,
         units_count(stops->count).text);
-    say(wording, "A whole pause took %s on average.", units_duration(stops->mean_pause_ns).text);
+    say(wording, "A pause took %s on average.", units_duration(stops->mean_pause_ns).text);
     wording->next_step = g_strdup(
         "Check that there are no more busy threads than free processors. Then look for a thread "
         "that goes long without a safepoint, or that blocks the collector's signal.");
