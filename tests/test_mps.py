@@ -55,6 +55,7 @@ def test_reasons_and_pools(tickmark, file):
 def test_what_pools_hold_is_not_called_live(tickmark, file):
     text = tickmark.output("report", file(LIFE))
     assert "Held at the largest snapshot" in text and "Live at" not in text
+    assert "Held in the last snapshot" in tickmark.output("heap", file(LIFE))
     assert "900 B at most, 900 B after the last collection" in text
     later = batch(VERSION_2, 9000, *collection(8000, 1))
     assert "900 B when last measured" in tickmark.output("report", file(LIFE, later))

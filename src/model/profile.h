@@ -82,6 +82,7 @@ struct profile {
     bool has_allocated_blocks;
     bool follows_blocks; /* at_peak, at_end, short_lived and peak_ns */
     bool estimated;      /* figures are scaled up from a sample, and there is no short_lived */
+    bool counts_held;    /* "live" bytes include free room and dead objects */
     uint64_t peak_ns;
     uint64_t peak_error_bytes; /* the most by which the true peak may be higher */
 

@@ -1,6 +1,5 @@
 #include "present/breakdown_text.h"
 
-#include "analyse/heap_held.h"
 #include "present/text.h"
 
 #include <inttypes.h>
@@ -72,7 +71,7 @@ static void print_view_heading(const struct heap *heap, const struct heap_view *
         print_heading(out, "Allocated: %s", usage);
         break;
     case MEASURE_LIVE:
-        print_heading(out, "%s at %s: %s", heap_is_held(heap) ? "Held" : "Live", at, usage);
+        print_heading(out, "%s at %s: %s", heap->profile->counts_held ? "Held" : "Live", at, usage);
         break;
     case MEASURE_GROWTH:
         print_heading(out, "Growth from %s to %s: %s", since, at, first.text);

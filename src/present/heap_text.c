@@ -24,8 +24,8 @@ static void print_snapshots(const struct heap *heap, FILE *out) {
     const uint64_t largest =
         g_array_index(snapshots, struct snapshot, heap->kept[KEPT_LARGEST].number - 1).live.bytes;
     struct table *table = table_new(heap->residents.largest ? "rrrrrlL" : "rrrrlL");
-    add_row(table, heap,
-            (const char *[]){"number", "at", "live", "blocks", "resident", "label", ""});
+    const char *live = heap->profile->counts_held ? "held" : "live";
+    add_row(table, heap, (const char *[]){"number", "at", live, "blocks", "resident", "label", ""});
     for (guint index = 0; index < snapshots->len; index++) {
         const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, index);
         g_autofree char *bar = bar_of(snapshot->live.bytes, largest);
@@ -45,7 +45,8 @@ static void print_end_of_overview(const struct heap_page *page, FILE *out) {
     struct snapshot end;
     if (heap_moment(heap, MOMENT_END, &end)) {
         g_autofree char *usage = describe_usage(end.live);
-        print_heading(out, "Live %s: %s. Snapshots: %s.",
+        print_heading(out, "%s %s: %s. Snapshots: %s.",
+                      heap->profile->counts_held ? "Held" : "Live",
                       heap_snapshot_at(heap, MOMENT_END) ? "in the last snapshot" : "at the end",
                       usage, units_count(heap->snapshots->len).text);
     } else if (page->views->len) {

@@ -179,5 +179,6 @@ uint32_t *profile_sum_add(struct profile_sum *sum, const struct heap *heap) {
     sum->profile->peak_error_bytes =
         saturating_add(sum->profile->peak_error_bytes, from->peak_error_bytes);
     sum->profile->estimated |= from->estimated;
+    sum->profile->counts_held |= from->counts_held;
     return sites;
 }

@@ -1,7 +1,6 @@
 /* Live memory that keeps growing. The rule looks at the floor: the level that live memory never
    fell below again. Bursts, and whatever is freed before the end, leave no mark on that. */
 #include "analyse/findings/rules.h"
-#include "analyse/heap_held.h"
 
 enum { LEAST_SAMPLES = 4, SNAPSHOTS_FOR_MIDWAY = 8, MANY_SAMPLES = 16, PARTS = 4 };
 
@@ -62,8 +61,8 @@ static struct history history_of_snapshots(const struct summary *summary) {
     const GArray *snapshots = summary->heap.snapshots;
     struct history history = {.floor = samples_new(),
                               .allocated_bytes = summary->allocated.bytes,
-                              .rough =
-                                  summary->trace->profile.estimated || heap_is_held(&summary->heap),
+                              .rough = summary->trace->profile.estimated ||
+                                       summary->trace->profile.counts_held,
                               .of_blocks = summary->trace->profile.follows_blocks};
     /* A long run that tidies up as it exits has grown all the same. */
     const bool is_long = summary->duration_ns >= LONG_RUN_NS;
@@ -241,14 +240,14 @@ bool find_growing_heap(const struct summary *summary, struct finding *finding) {
     const bool ends_with_blocks = history.of_blocks && !summary->collections.count;
     const struct live_sample *first = start_of_growth(samples, floor);
     const struct live_sample *last = sample_at(samples, samples->len - 1);
-    finding->growth = (struct growth_figures){.from_ns = first->time_ns,
-                                              .from_bytes = first->bytes,
-                                              .to_ns = last->time_ns,
-                                              .to_bytes = last->bytes,
-                                              .samples = history.samples,
-                                              .of_snapshots = of_snapshots,
-                                              .of_size = of_snapshots ? heap_is_held(&summary->heap)
-                                                                      : costs->live_is_size};
+    finding->growth = (struct growth_figures){
+        .from_ns = first->time_ns,
+        .from_bytes = first->bytes,
+        .to_ns = last->time_ns,
+        .to_bytes = last->bytes,
+        .samples = history.samples,
+        .of_snapshots = of_snapshots,
+        .of_size = of_snapshots ? summary->trace->profile.counts_held : costs->live_is_size};
     const uint64_t level_ns = time_at_level(&history);
     finding->growth.level_ns = level_ns >= last->time_ns / 10 ? level_ns : 0;
     finding->growth.unfreed_bytes = ends_with_blocks ? summary->heap.at_end.bytes : 0;

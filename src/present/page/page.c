@@ -1,6 +1,5 @@
 #include "present/page/page.h"
 
-#include "analyse/heap_held.h"
 #include "present/counters_json.h"
 #include "present/escape.h"
 #include "present/page/assets.h"
@@ -81,7 +80,7 @@ static json_object *new_data(const struct summary *summary, const struct timelin
     put(data, "percentiles", new_percentiles(&summary->pauses.all.durations));
     put(data, "timeline", timeline ? new_page_timeline(summary, timeline, &names) : NULL);
     put(data, "heap", new_page_heap(&summary->heap, timeline, &names));
-    put(data, "held", json_object_new_boolean(heap_is_held(&summary->heap)));
+    put(data, "held", json_object_new_boolean(summary->trace->profile.counts_held));
     put(data, "calls", new_page_calls(&summary->heap, &names));
     json_object_object_add(data, "names", page_names_finish(&names));
     return data;

@@ -1,6 +1,5 @@
 #include "present/report/sections.h"
 
-#include "analyse/heap_held.h"
 #include "present/breakdown_text.h"
 #include "present/report/rows.h"
 #include "present/text.h"
@@ -56,7 +55,7 @@ static void print_heap(const struct summary *summary, FILE *out) {
     if (lines->len) {
         print_heading(out, "Heap, up to the last collection");
         fputs(lines->str, out);
-        if (heap_is_held(&summary->heap)) {
+        if (summary->trace->profile.counts_held) {
             fputs("  Sizes are taken after collections. More may be held in between.\n", out);
         }
         if (summary->trace->parts) {

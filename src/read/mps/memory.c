@@ -67,10 +67,10 @@ static uint32_t site_of(struct mps_memory *memory, const struct pool *pool) {
     return profile_named_site(profile, memory->sites, name, strlen(name));
 }
 
-/* A label's first words tell every output that these bytes are not all live. */
 static void add_snapshot(struct mps_memory *memory, const char *label) {
     GArray *rows = g_array_new(false, false, sizeof(struct site_row));
     g_ptr_array_add(memory->rows, rows);
+    memory->output->trace->profile.counts_held = true;
     uint64_t bytes = 0;
     for (guint index = 0; index < memory->holders->len; index++) {
         const struct pool *pool = memory->holders->pdata[index];
