@@ -156,6 +156,9 @@ def test_a_forked_process_has_its_own_log(haskell, run, tickmark, trace):
     reports = [tickmark.report(path) for path in (trace, f"{trace}.{child}.1")]
     assert [report["labels"] for report in reports] == [["after", "before"], ["child"]]
     assert all(report["complete"] for report in reports)
+    parent, child = reports
+    assert child["duration_ns"] < parent["duration_ns"]
+    assert child["allocated_bytes"] < 2_000_000 and parent["allocated_bytes"] > 16_000_000
 
 
 def test_ticky_counts_calls(haskell, tickmark, tmp_path):

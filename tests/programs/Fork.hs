@@ -1,4 +1,5 @@
--- Forks, and leaves one marker in each process. Prints the child's pid, and exits with 3.
+-- Allocates, forks, and leaves one marker in each process. Prints the child's pid, and exits with 3.
+import Control.Exception (evaluate)
 import Debug.Trace (traceMarkerIO)
 import System.Exit (ExitCode (ExitFailure), exitWith)
 import System.Posix.Process (forkProcess, getProcessStatus)
@@ -6,6 +7,7 @@ import System.Posix.Process (forkProcess, getProcessStatus)
 main :: IO ()
 main = do
   traceMarkerIO "before"
+  _ <- evaluate (length (reverse [1 .. 1000000 :: Int]))
   child <- forkProcess (mapM_ traceMarkerIO (replicate 1000 "child"))
   _ <- getProcessStatus True False child
   traceMarkerIO "after"

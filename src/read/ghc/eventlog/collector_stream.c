@@ -218,5 +218,7 @@ struct stream *ghc_collector_stream(struct stream base) {
     cursor_init(&base.cursor, base.log->input, base.log->shapes,
                 capability_at(base.log, base.thread)->extents, TOPIC_COLLECTOR);
     collector->stream = base;
+    collector->allocated_bytes =
+        inherited_part(base.log, capability_at(base.log, base.thread)->allocated_bytes);
     return &collector->stream;
 }

@@ -129,6 +129,14 @@ static bool add_ticky(struct ghc_facts *facts, struct event *event, GError **err
                 CLOSURE_LIMIT);
 }
 
+static void set_total(struct running_total *total, uint64_t value) {
+    *total = (struct running_total){true, total->seen ? total->first : value, value};
+}
+
+static uint64_t own_part(const struct eventlog *log, struct running_total total) {
+    return total.last - MIN(inherited_part(log, total), total.last);
+}
+
 bool ghc_facts_add(struct ghc_facts *facts, struct capability *capability, struct event event,
                    GError **error) {
     struct trace *trace = facts->log->trace;
@@ -153,7 +161,7 @@ bool ghc_facts_add(struct ghc_facts *facts, struct capability *capability, struc
         break;
     case HEAP_ALLOCATED:
         if (heap_figure(payload) != FIGURE_UNKNOWN) {
-            capability->allocated_bytes = heap_figure(payload);
+            set_total(&capability->allocated_bytes, heap_figure(payload));
             trace->allocated_bytes = 0;
         }
         break;
@@ -162,7 +170,7 @@ bool ghc_facts_add(struct ghc_facts *facts, struct capability *capability, struc
         break;
     case SPARK_COUNTERS:
         for (size_t index = 0; index < SPARK_FIGURE_COUNT; index++) {
-            capability->sparks[index] = payload_number(payload, 8);
+            set_total(&capability->sparks[index], payload_number(payload, 8));
         }
         break;
     case HEAP_PROF_SAMPLE_COST_CENTRE:
@@ -183,8 +191,8 @@ static void add_sparks(const struct eventlog *log) {
         struct counter counter = {
             .type = trace_add_type(log->trace, spark_names[figure], "counter", "")};
         for (guint index = 0; index < log->capabilities->len; index++) {
-            counter.total =
-                saturating_add(counter.total, capability_at(log, index)->sparks[figure]);
+            counter.total = saturating_add(
+                counter.total, own_part(log, capability_at(log, index)->sparks[figure]));
         }
         g_array_append_val(log->trace->counters, counter);
     }
@@ -195,11 +203,16 @@ void ghc_facts_finish(struct ghc_facts *facts) {
     struct trace *trace = log->trace;
     for (guint index = 0;
          trace->allocated_bytes != FIGURE_UNKNOWN && index < log->capabilities->len; index++) {
-        trace->allocated_bytes =
-            saturating_add(trace->allocated_bytes, capability_at(log, index)->allocated_bytes);
+        trace->allocated_bytes = saturating_add(
+            trace->allocated_bytes, own_part(log, capability_at(log, index)->allocated_bytes));
     }
     if (log->counts[SPARK_COUNTERS]) {
         add_sparks(log);
+    }
+    if (trace->forked) {
+        trace_note(trace,
+                   "The log begins late, as a forked child's does. Times count from its beginning, "
+                   "and bytes allocated from its first collection.");
     }
     if (log->counts[CONC_SYNC_BEGIN]) {
         trace_warn_about(trace, SCOPE_PAUSES,

@@ -102,8 +102,9 @@ static size_t read_batch(struct trace *trace, const struct record **records) {
     batch_empty(batch);
     while (streams->len && !batch->full) {
         struct stream *stream = streams->pdata[0];
-        reader->delayed += stream->time_ns < batch->time_ns;
-        batch->time_ns = MAX(batch->time_ns, stream->time_ns);
+        const uint64_t time_ns = stream->time_ns - MIN(reader->log.origin_ns, stream->time_ns);
+        reader->delayed += time_ns < batch->time_ns;
+        batch->time_ns = MAX(batch->time_ns, time_ns);
         stream->emit(stream, batch);
         if (!stream->advance(stream)) {
             free_stream(reader, g_ptr_array_steal_index_fast(streams, 0));

@@ -13,7 +13,8 @@ static bool note_beginning(struct snapshots *snapshots, struct event *event) {
     if (event->id == HEAP_BIO_PROF_SAMPLE_BEGIN) {
         payload_take(&event->payload, 8);
         const uint64_t census_ns = payload_number(&event->payload, 8);
-        snapshots->next_ns = MIN(census_ns, snapshots->stream.log->trace->duration_ns);
+        const struct eventlog *log = snapshots->stream.log;
+        snapshots->next_ns = MIN(census_ns, log->origin_ns + log->trace->duration_ns);
     } else if (event->id == HEAP_PROF_SAMPLE_BEGIN) {
         snapshots->next_ns = event->time_ns;
     } else {

@@ -16,6 +16,10 @@ enum {
 /* Later than any program has run, and early enough for sums of times not to overflow. */
 #define TIME_LIMIT (UINT64_C(1) << 60)
 
+/* A runtime opens its first blocks as it starts. But the clock of a child of forkProcess counts
+   from the machine's start. */
+#define FORKED_FROM_NS UINT64_C(1000000000)
+
 struct survey {
     struct eventlog *log;
     struct cursor cursor;
@@ -25,6 +29,7 @@ struct survey {
     uint16_t owner;     /* of the events at the cursor */
     uint64_t block_end; /* UINT64_MAX outside any block */
     bool closed;        /* the file has the mark that ends the data */
+    uint64_t opened_ns; /* the earliest block's time, or UINT64_MAX */
     uint64_t damaged_bytes;
     uint64_t first_damage;
 };
@@ -148,6 +153,7 @@ static bool read_events(struct survey *survey, GError **error) {
             }
         } else if (id == BLOCK_MARKER && cursor_step(cursor, &event)) {
             enter_block(survey, start, event.payload);
+            survey->opened_ns = MIN(survey->opened_ns, event.time_ns);
         } else if (!log->shapes[id].topic ||
                    (id != BLOCK_MARKER && cursor_has(cursor, EVENT_HEAD_SIZE))) {
             skip_damage(survey, start);
@@ -176,19 +182,29 @@ static void judge(const struct survey *survey) {
     log->trace->complete = survey->closed && !survey->damaged_bytes;
 }
 
+static void find_origin(const struct survey *survey) {
+    struct eventlog *log = survey->log;
+    struct trace *trace = log->trace;
+    trace->forked = survey->opened_ns >= FORKED_FROM_NS && survey->opened_ns <= trace->duration_ns;
+    log->origin_ns = trace->forked ? survey->opened_ns : 0;
+    trace->duration_ns -= log->origin_ns;
+}
+
 bool ghc_survey(struct eventlog *log, GError **error) {
     g_autoptr(GHashTable) capabilities = numbering_new();
     struct survey survey = {.log = log,
                             .facts = ghc_facts_new(log),
                             .capabilities = capabilities,
                             .owner = NO_CAPABILITY,
-                            .block_end = UINT64_MAX};
+                            .block_end = UINT64_MAX,
+                            .opened_ns = UINT64_MAX};
     cursor_init(&survey.cursor, log->input, log->shapes, NULL, TOPIC_ANY);
     cursor_seek(&survey.cursor, 0, log->input->size);
     const bool fine =
         ghc_header_read(&survey.cursor, log->shapes, error) && read_events(&survey, error);
     if (fine) {
         judge(&survey);
+        find_origin(&survey);
         ghc_facts_finish(survey.facts);
     }
     ghc_facts_free(survey.facts);
