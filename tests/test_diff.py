@@ -145,6 +145,8 @@ def test_names_that_compilers_make_up_are_no_change(runs, diff):
         ("go{v s4g5} (Main) (fun) in r4ac", "go{v s5aa} (Main) (fun) in r5zz"),
         ("(278)ins/main", "(301)ins/main"),
         ("each<(lambda at a.cc:3:9)>", "each<(lambda at a.cc:8:9)>"),
+        ("main::{lambda()#1}::operator()", "main::{lambda()#2}::operator()"),
+        ("main::$_0::operator()", "main::$_1::operator()"),
         ("stage_1", "stage_2"),
     ]
     old, new = (

@@ -141,6 +141,8 @@ void sites_gather(struct sites *sites, struct figures *figures, const struct sum
 static const char made_up[] = "(?<=^function) at line \\d+$"
                               "|(\\.(constprop|isra|part|lto_priv|llvm|cold)(\\.\\d+)?)+$"
                               "|\\(lambda at [^()]*\\)"
+                              "|#\\d+(?=\\})"
+                              "|\\$_\\K\\d+"
                               "|::h[0-9a-f]{16}$"
                               "|^caml[A-Z].*\\K_\\d+$"
                               "|^\\(\\d+\\)"
