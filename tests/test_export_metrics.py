@@ -170,6 +170,13 @@ def test_a_kind_that_was_off_for_a_while_is_not_whole(build, record, export, kin
         assert parse(export("prometheus", trace))["trace_whole"] == whole
 
 
+@pytest.mark.unsanitized("an adapter cannot be preloaded beside a sanitizer")
+def test_a_warning_of_figures_that_have_no_samples_leaves_it_whole(tickmark, trace, export):
+    tickmark.output("run", "--heap", "-o", trace, "--", "lua5.4", "-e", "local t = {}")
+    metrics = parse(export("prometheus", trace))
+    assert (metrics["trace_whole"], metrics["trace_warnings"]) == (1, 1)
+
+
 def test_no_pauses_differs_from_none_recorded(worker, export):
     assert parse(export("prometheus", worker("alone", 0, 0)))["pause_seconds_count"] == 0
     untimed = worker("alone", 5, 0, TICKMARK_KINDS="all,-phase")

@@ -134,7 +134,9 @@ static bool was_partly_off(const struct summary *summary) {
 static bool is_whole(const struct summary *summary) {
     const struct trace *trace = summary->trace;
     const struct recording *recording = &summary->recording;
-    const bool warned = trace->warnings->len && trace->doubted & ~(SCOPE_SITES | SCOPE_CALLS);
+    const unsigned totals = SCOPE_COLLECTIONS | SCOPE_MEMORY | SCOPE_COUNTERS | SCOPE_EVENTS |
+                            (summary_times_pauses(summary) ? SCOPE_PAUSES : SCOPE_NONE);
+    const bool warned = trace->warnings->len && trace->doubted & totals;
     return trace->complete && !trace->lost_events && !trace->overwritten && !trace->uneven &&
            !recording->gaps && !recording->paused_ns && !warned && !was_partly_off(summary);
 }
