@@ -259,6 +259,18 @@ def test_a_boehm_child_does_not_count_what_its_parent_allocated(native, tickmark
     assert report["allocated_bytes"] == pytest.approx(4 << 20, rel=0.1)
 
 
+@pytest.mark.unsanitized("an adapter cannot be preloaded beside a sanitizer")
+@pytest.mark.parametrize("parent, mebibytes", [("waits", 0), ("allocates", 1)])
+def test_an_idle_boehm_parent_hides_nothing(native, tickmark, combined, trace, parent, mebibytes):
+    tickmark.output("run", "--heap", "-o", trace, "--", native("boehm_workers.c", "-lgc"), parent)
+    report = combined(*family(trace))
+    allocated = sum(site["allocated_bytes"] for site in report["top_allocating_sites"])
+    assert allocated == pytest.approx((3 + mebibytes) << 20, rel=0.1)
+    (budget,) = tickmark.json("check", *family(trace), "--max-peak=1G")["budgets"]
+    of_workers = sum(each.get("peak_bytes", 0) for each in report["traces"])
+    assert budget["value"] - of_workers == pytest.approx(mebibytes << 20, rel=0.1)
+
+
 def test_promotion_by_site_is_left_out_unless_every_trace_gives_it(combined, build, tmp_path):
     runs = Runs(build("compared"), tmp_path)
     steps = "promote 10", "promote 20", "survive 40"

@@ -61,7 +61,8 @@ struct trace_part {
     double collector_share; /* or NAN */
     uint64_t peak_bytes;
     uint64_t max_live_bytes; /* after a collection */
-    GPtrArray *warnings;     /* of char * */
+    uint64_t allocated_bytes;
+    GPtrArray *warnings; /* of char * */
 };
 
 struct trace;

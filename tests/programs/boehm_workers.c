@@ -1,6 +1,8 @@
-/* Allocates a MiB with no collection, and then forks three workers that each do the same. */
+/* Allocates a MiB with no collection, and then forks three workers that each do the same.
+   With an argument the parent is idle, and allocates only if that is "allocates". */
 #include <gc/gc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,10 +14,12 @@ static void allocate(void) {
     GC_enable();
 }
 
-int main(void) {
+int main(int count, char **arguments) {
     GC_set_handle_fork(1);
     GC_INIT();
-    allocate();
+    if (count == 1 || strcmp(arguments[1], "allocates") == 0) {
+        allocate();
+    }
     for (int worker = 0; worker < 3; worker++) {
         if (fork() == 0) {
             allocate();
@@ -24,6 +28,8 @@ int main(void) {
         }
         wait(NULL);
     }
-    GC_gcollect();
+    if (count == 1) {
+        GC_gcollect();
+    }
     return 0;
 }

@@ -54,6 +54,7 @@ static struct trace_part part_of(const struct summary *summary, const char *path
         .max_pause_ns = durations->count ? durations->max : FIGURE_UNKNOWN,
         .collector_share = NAN,
         .max_live_bytes = summary->collections.max_live_bytes,
+        .allocated_bytes = summary->heap.allocated.bytes,
         .peak_bytes =
             heap_moment(&summary->heap, MOMENT_PEAK, &peak) ? peak.live.bytes : FIGURE_UNKNOWN,
     };

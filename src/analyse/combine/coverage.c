@@ -124,9 +124,11 @@ void coverage_add(struct coverage *coverage, const struct summary *summary,
         [COVERED_CALLS] = heap->calls,
         [COVERED_CODE] = heap->profile->code_objects->len ? 0 : FIGURE_UNKNOWN,
     };
-    /* A collector that never ran adds nothing to figures over collections, and hides nothing. */
-    const bool idle = part->times_pauses && !part->pause_count && !collections->count;
-    bool is_blank = !collections->count && !part->pause_count;
+    /* A collector that never ran, or only as it started with nothing to collect, adds nothing to
+       figures over collections, and hides nothing. */
+    const bool never_ran = collections->count ? !collections->allocated_bytes : !part->pause_count;
+    const bool idle = part->times_pauses && never_ran;
+    bool is_blank = never_ran;
     unsigned lacking = 0;
     for (size_t figure = 0; figure < COVERED_COUNT; figure++) {
         const bool over_collections =
@@ -136,7 +138,8 @@ void coverage_add(struct coverage *coverage, const struct summary *summary,
         } else if (!idle || !over_collections) {
             lacking |= 1u << figure;
         }
-        is_blank &= values[figure] == FIGURE_UNKNOWN || !values[figure];
+        is_blank &=
+            values[figure] == FIGURE_UNKNOWN || !values[figure] || figure == COVERED_HEAP_SIZE;
     }
     const struct trace *trace = summary->trace;
     const uint64_t forked_from = trace->forked ? trace->parent_pid : 0;

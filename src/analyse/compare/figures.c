@@ -116,7 +116,8 @@ static void add_live(struct gathering *gathering) {
     }
 }
 
-/* The most that each process had alive, by its profile or after a collection, added up. */
+/* The most that each process had alive, by its profile or after a collection, added up. One that
+   never collected may have kept all that it allocated. */
 static void add_joint_peak(struct gathering *gathering) {
     const struct trace *trace = gathering->summary->trace;
     uint64_t sum = FIGURE_UNKNOWN;
@@ -124,7 +125,7 @@ static void add_joint_peak(struct gathering *gathering) {
     for (guint index = 0; index < trace->parts->len; index++) {
         const struct trace_part *part = trace_part(trace, index);
         const uint64_t most = figure_max(part->peak_bytes, part->max_live_bytes);
-        sum = figure_add(sum, most);
+        sum = figure_add(sum, most == FIGURE_UNKNOWN ? part->allocated_bytes : most);
         scope |= most == part->peak_bytes ? SCOPE_MEMORY : SCOPE_MEMORY | SCOPE_COLLECTIONS;
     }
     describe(gathering, UNIT_BYTES, SENSE_WORSE, scope);
