@@ -52,6 +52,11 @@ def test_reasons_and_pools(tickmark, file):
     assert any("caf" in line and "4.00 KiB" in line for line in lines), lines
 
 
+def test_joined_files_do_not_pass_for_one_run(tickmark, file):
+    report = tickmark.report(file(LIFE, LIFE))
+    assert not report["complete"] and "several processes" in " ".join(report["warnings"])
+
+
 def test_what_pools_hold_is_not_called_live(tickmark, file):
     text = tickmark.output("report", file(LIFE))
     assert "Held at the largest snapshot" in text and "Live at" not in text

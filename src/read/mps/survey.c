@@ -64,8 +64,11 @@ bool mps_survey_file(struct mps_survey *survey, struct input *input,
     bool fine = true;
     for (bool first = true; fine && mps_batches_next(&batches); first = false) {
         if (batches.sync) {
-            survey->last_sync = (struct mps_sync){mps_ticks(batches.sync),
-                                                  mps_load(batches.sync + MPS_HEADER_SIZE, 8)};
+            const struct mps_sync sync = {mps_ticks(batches.sync),
+                                          mps_load(batches.sync + MPS_HEADER_SIZE, 8)};
+            survey->several_runs |= sync.clocks < survey->last_sync.clocks ||
+                                    batches.counts[schema->version->init_code] > 1;
+            survey->last_sync = sync;
             survey->first_sync = first ? survey->last_sync : survey->first_sync;
         } else {
             mps_pauses_interrupt(pauses);

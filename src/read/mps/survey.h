@@ -10,6 +10,7 @@ enum { MPS_ARENA_LIMIT = 4096, MPS_POOL_LIMIT = 65536 };
 struct mps_survey {
     struct mps_sync first_sync;
     struct mps_sync last_sync;
+    bool several_runs;
     uint64_t earliest_ticks;
     uint64_t latest_ticks;
     uint64_t meanings[MPS_MEANING_COUNT]; /* how many events have each */

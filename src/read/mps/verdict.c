@@ -49,7 +49,12 @@ static void note_absent_kinds(struct trace *trace, const struct mps_survey *surv
 
 void mps_verdict(struct trace *trace, const struct mps_batches *batches,
                  const struct mps_survey *survey, const struct mps_pauses *pauses) {
-    trace->complete = judge_ending(trace, batches, pauses) && !batches->undersized;
+    trace->complete =
+        judge_ending(trace, batches, pauses) && !batches->undersized && !survey->several_runs;
+    if (survey->several_runs) {
+        trace_warn(trace, "The file mixes the events of several processes, so its figures are "
+                          "those of none. If files were joined, give them separately.");
+    }
     if (batches->undersized) {
         trace_warn(
             trace,
