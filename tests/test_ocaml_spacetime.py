@@ -128,6 +128,17 @@ def test_refusals(tickmark, trace):
         assert result.returncode == 2 and cause in result.stderr
 
 
+@pytest.mark.parametrize("unknown_words", [100, 100_000])
+def test_blocks_without_a_site_count_against_a_budget(tickmark, trace, unknown_words):
+    trace.write_bytes(profile(moments=snapshot(1.0, (1, 2, 10), scanned=10 + unknown_words)))
+    whole, material = 8 * (10 + unknown_words), unknown_words > 100
+    report = tickmark.report(trace)
+    assert report["peak_bytes"] == 80
+    assert (f"the peak is {whole} bytes" in " ".join(report.get("warnings", []))) == material
+    assert tickmark("check", trace, "--max-peak", whole - 1).returncode == 1
+    assert tickmark("check", trace, "--max-peak", whole).returncode == material
+
+
 def test_a_second_file_joined_on_is_not_dropped_in_silence(report):
     one = profile()
     found = report(one + one)

@@ -26,6 +26,9 @@ static const char *const statistics[] = {
     NULL,          "compactions"};
 enum { HEAP_SIZE = 5 };
 
+/* The runtime's own blocks have no site, and alone they stay below this. */
+enum { MATERIAL_BYTES = 256 * 1024 };
+
 struct moment {
     uint64_t time_ns;
     uint64_t offset;           /* of a snapshot */
@@ -49,6 +52,8 @@ struct spacetime {
     const struct record_type *unattributed;
     uint64_t totals[G_N_ELEMENTS(statistics)];
     bool has_snapshot;
+    uint64_t most_live;    /* in any snapshot so far, with a site */
+    uint64_t most_scanned; /* with a site or without */
 
     GArray *rows;
     struct batch batch;
@@ -228,6 +233,26 @@ static void add_snapshot(struct spacetime *reader, const struct moment *moment) 
         bytes_of(bytes_of(marshal_count(marshal_field(value, figures, HEAP_SIZE))));
     batch_add(batch, ROLE_GAUGE, reader->unattributed, moment->time_ns, 0)->number =
         scanned - MIN(scanned, live.bytes);
+    reader->most_live = MAX(reader->most_live, live.bytes);
+    reader->most_scanned = MAX(reader->most_scanned, scanned);
+}
+
+static void judge_unattributed(struct spacetime *reader) {
+    const uint64_t missing = reader->most_scanned - MIN(reader->most_scanned, reader->most_live);
+    reader->trace->profile.peak_error_bytes = missing;
+    if (missing >= MATERIAL_BYTES && missing > reader->most_scanned / 10) {
+        trace_warn_about(reader->trace, SCOPE_MEMORY,
+                         "Live bytes leave out the blocks whose site is unknown, which are in the "
+                         "gauge live_without_site. With them, the peak is %" PRIu64 " bytes.",
+                         reader->most_scanned);
+    }
+}
+
+static void add_event(struct spacetime *reader, const struct moment *moment) {
+    moment->event->event_count++;
+    if (!reader->options.only_count_events) {
+        batch_add(&reader->batch, ROLE_EVENT, moment->event, moment->time_ns, 0);
+    }
 }
 
 static size_t read_batch(struct trace *trace, const struct record **records) {
@@ -239,11 +264,11 @@ static size_t read_batch(struct trace *trace, const struct record **records) {
         trace->duration_ns = MAX(trace->duration_ns, moment->time_ns);
         if (!moment->event) {
             add_snapshot(reader, moment);
-            continue;
+        } else {
+            add_event(reader, moment);
         }
-        moment->event->event_count++;
-        if (!reader->options.only_count_events) {
-            batch_add(&reader->batch, ROLE_EVENT, moment->event, moment->time_ns, 0);
+        if (reader->next_moment == reader->moments->len) {
+            judge_unattributed(reader);
         }
     }
     *records = reader->batch.records;
