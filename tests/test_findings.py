@@ -123,6 +123,29 @@ def test_a_leak_of_malloc(malloc, options):
 
 
 @slow
+def test_run_shows_the_findings_of_a_malloc_profile(native, profile):
+    report, result = profile("--heap", "--", native("ailing_malloc.c"), "leaking")
+    assert report["findings"][0]["title"] in result.stderr
+
+
+@slow
+def test_old_garbage_of_lua_is_not_surely_a_leak(profile):
+    script = """local size, kept = 20000, {}
+        local function make() local t = {} for j = 1, 5 do t[j] = {j} end return t end
+        for i = 1, size do kept[i] = make() end
+        for i = 1, 15000 do
+            for j = 1, 100 do local brief = {i, j} end
+            kept[i % size + 1] = make()
+        end"""
+
+    def report_in(mode):
+        return profile("--heap", "--", "lua5.4", "-e", f'collectgarbage("{mode}") {script}')[0]
+
+    assert 'collectgarbage("incremental")' in only(report_in("generational"), "growing_heap")
+    assert report_in("incremental")["findings"] == []
+
+
+@slow
 @pytest.mark.parametrize(
     "scenario, remark, size",
     [("freeing_nothing", "the record", "28.6 MiB"), ("trickling", "the drop", "58.6 KiB")],

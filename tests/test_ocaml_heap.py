@@ -85,6 +85,14 @@ def test_a_leak_is_found(report, growth, rules):
     assert [finding["rule"] for finding in report(rings(records))["findings"]] == rules
 
 
+@pytest.mark.parametrize("start, rules", [(1, ["growing_heap"]), (8, [])])
+def test_a_heap_that_settles_to_its_overhead_is_no_leak(report, start, rules):
+    """From its first quarter on, the heap grows 3.4 times or 2.1 times."""
+    steps = [[*minor(n * 10**8), *cycle(n * 10**8 + 100, (start + n) << 20)] for n in range(20)]
+    found = report(rings([record for step in steps for record in step]))
+    assert [finding["rule"] for finding in found["findings"]] == rules
+
+
 def test_figures_by_domain(tickmark, trace, report):
     main, other = [*cycle(100, 10), *minor(300)], cycle(101, 5, role=HANDLER)
     assert "by domain" not in " ".join(report(rings(main))["notes"])

@@ -3,6 +3,7 @@
 #include "cli/heap.h"
 #include "cli/run_traces.h"
 #include "cli/summarise.h"
+#include "present/findings/findings.h"
 #include "present/report/report.h"
 #include "read/symbols/append.h"
 
@@ -37,8 +38,12 @@ static void explain_silence(const struct run *run, const GError *obstacle) {
 
 /* The heap of a collector is a part of its report. */
 static void print_summary(const struct summary *summary, FILE *out) {
-    const bool only_heap = summary->trace->profile.follows_blocks && !summary->collections.count;
-    (only_heap ? heap_print_overview : report_print_text)(summary, out);
+    if (summary->trace->profile.follows_blocks && !summary->collections.count) {
+        heap_print_overview(summary, out);
+        print_findings(&summary->findings, out);
+    } else {
+        report_print_text(summary, out);
+    }
 }
 
 static void summarise_one(const struct run *run, const struct run_trace *trace) {

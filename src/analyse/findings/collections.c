@@ -63,7 +63,10 @@ static struct collection_cost young_by_gauges(const struct summary *summary) {
     if (!row) {
         return (struct collection_cost){0};
     }
-    return (struct collection_cost){.count = row->times.count,
+    /* Each thread that takes part in a collection has the phase. */
+    const uint64_t collections = summary->collections.count;
+    return (struct collection_cost){.count = collections ? MIN(row->times.count, collections)
+                                                         : row->times.count,
                                     .pause_ns = row->times.total_ns,
                                     .allocated_bytes = bytes_in_gauge(summary, "minor_allocated"),
                                     .kept_bytes = bytes_in_gauge(summary, "minor_promoted")};

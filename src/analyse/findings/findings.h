@@ -52,6 +52,7 @@ struct growth_figures {
     uint64_t samples;
     uint64_t level_ns;                    /* near the end, if it is long enough to notice; or 0 */
     bool of_snapshots;                    /* or else of full collections */
+    bool may_be_minor;                    /* the collections give neither generations nor pauses */
     bool of_size;                         /* the heap's, since the live bytes are unknown */
     uint64_t since_snapshot, at_snapshot; /* between which the culprits grew, or 0 */
     uint64_t unfreed_bytes;               /* at the end, if there is no collector; or 0 */

@@ -15,6 +15,7 @@ struct history {
     uint64_t largest_bytes;
     uint64_t allocated_bytes; /* or FIGURE_UNKNOWN */
     bool rough;               /* estimates, or sizes of the heap */
+    bool of_size;             /* with free room and dead objects */
     bool of_blocks;           /* every block is followed, so no sample holds garbage */
 };
 
@@ -38,7 +39,8 @@ static struct history history_of_collections(const struct summary *summary) {
                               .latest = costs->latest,
                               .largest_bytes = most_held(summary, &is_live),
                               .allocated_bytes = collections->allocated_bytes,
-                              .rough = costs->live_is_size};
+                              .rough = costs->live_is_size,
+                              .of_size = costs->live_is_size};
     g_array_append_vals(history.floor, costs->live, live_samples_kept(costs));
     /* A collection made at exit finds everything dead, whatever the program did. */
     const guint count = history.floor->len;
@@ -63,6 +65,7 @@ static struct history history_of_snapshots(const struct summary *summary) {
                               .allocated_bytes = summary->allocated.bytes,
                               .rough = summary->trace->profile.estimated ||
                                        summary->trace->profile.counts_held,
+                              .of_size = summary->trace->profile.counts_held,
                               .of_blocks = summary->trace->profile.follows_blocks};
     /* A long run that tidies up as it exits has grown all the same. */
     const bool is_long = summary->duration_ns >= LONG_RUN_NS;
@@ -170,6 +173,14 @@ static bool reworks_its_data(const struct history *history, const struct summary
     return tenured / 3 >= history->largest_bytes;
 }
 
+/* A generational heap takes several cycles to reach its usual size, which is some times its data.
+ */
+static bool may_be_settling(const struct history *history, const struct summary *summary) {
+    const double reach = reach_of(history);
+    return history->of_size && collections_have_generations(&summary->collections) &&
+           floor_at(history->floor, reach) < 3 * floor_at(history->floor, reach / PARTS);
+}
+
 static bool keeps_growing(struct history *history, const struct summary *summary) {
     GArray *floor = history->floor;
     if (floor->len < LEAST_SAMPLES) {
@@ -178,8 +189,9 @@ static bool keeps_growing(struct history *history, const struct summary *summary
     const uint64_t largest_step = lower_to_floor(floor);
     const uint64_t rise = sample_at(floor, floor->len - 1)->bytes - sample_at(floor, 0)->bytes;
     const uint64_t span_ns = history->latest.time_ns - sample_at(floor, 0)->time_ns;
-    const bool is_building = span_ns < LONG_RUN_NS && (reworks_its_data(history, summary) ||
-                                                       ratio(largest_step, rise) > 0.7);
+    const bool is_building = span_ns < LONG_RUN_NS &&
+                             (reworks_its_data(history, summary) ||
+                              may_be_settling(history, summary) || ratio(largest_step, rise) > 0.7);
     const bool has_levelled = time_at_level(history) >= span_ns / 3;
     return summary->duration_ns >= SHORTEST_RUN_NS && !is_building && !has_levelled &&
            rises_steadily(history, span_ns) && lasts_to_the_end(history, summary);
@@ -240,14 +252,15 @@ bool find_growing_heap(const struct summary *summary, struct finding *finding) {
     const bool ends_with_blocks = history.of_blocks && !summary->collections.count;
     const struct live_sample *first = start_of_growth(samples, floor);
     const struct live_sample *last = sample_at(samples, samples->len - 1);
-    finding->growth = (struct growth_figures){
-        .from_ns = first->time_ns,
-        .from_bytes = first->bytes,
-        .to_ns = last->time_ns,
-        .to_bytes = last->bytes,
-        .samples = history.samples,
-        .of_snapshots = of_snapshots,
-        .of_size = of_snapshots ? summary->trace->profile.counts_held : costs->live_is_size};
+    finding->growth = (struct growth_figures){.from_ns = first->time_ns,
+                                              .from_bytes = first->bytes,
+                                              .to_ns = last->time_ns,
+                                              .to_bytes = last->bytes,
+                                              .samples = history.samples,
+                                              .of_snapshots = of_snapshots,
+                                              .of_size = history.of_size};
+    finding->growth.may_be_minor = summary->collections.count && !summary_times_pauses(summary) &&
+                                   !collections_have_generations(&summary->collections);
     const uint64_t level_ns = time_at_level(&history);
     finding->growth.level_ns = level_ns >= last->time_ns / 10 ? level_ns : 0;
     finding->growth.unfreed_bytes = ends_with_blocks ? summary->heap.at_end.bytes : 0;

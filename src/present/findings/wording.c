@@ -39,7 +39,7 @@ static void say_culprits(struct wording *wording, const struct finding *finding,
 static char *see_sites(const struct finding *finding, const char *options) {
     if (!finding->culprits_whole) {
         return g_strdup("A heap profile would name the sites. `tickmark run --heap` makes one for "
-                        "Boehm, Lua and malloc.");
+                        "Boehm, Lua and malloc, and `+RTS -hT` for GHC.");
     }
     return g_strdup_printf("`tickmark heap FILE %s%s` shows %s.", options,
                            finding->has_stacks ? " --bottom-up" : "",
@@ -118,7 +118,10 @@ static void word_growing_heap(struct wording *wording, const struct finding *fin
     say(wording, "It rose from %s at %s to %s at %s, and %s %s show no %slevelling off.",
         units_bytes(growth->from_bytes).text, units_moment(growth->from_ns).text,
         units_bytes(growth->to_bytes).text, units_moment(growth->to_ns).text,
-        units_count(growth->samples).text, growth->of_snapshots ? "snapshots" : "full collections",
+        units_count(growth->samples).text,
+        growth->of_snapshots   ? "snapshots"
+        : growth->may_be_minor ? "collections"
+                               : "full collections",
         growth->level_ns ? "lasting " : "");
     if (growth->level_ns) {
         say(wording, "It was level for %s near the end. A longer run would show if it stays so.",
@@ -126,6 +129,10 @@ static void word_growing_heap(struct wording *wording, const struct finding *fin
     }
     if (growth->of_size) {
         say(wording, "That is its size, free room included, and not its live bytes.");
+    }
+    if (growth->may_be_minor && growth->to_bytes / 2 < growth->from_bytes) {
+        say(wording, "If those were minor collections, the rise may be old garbage. To be sure in "
+                     "Lua, start the script with `collectgarbage(\"incremental\")`.");
     }
     if (growth->unfreed_bytes) {
         say(wording, "%s had not been freed when the trace ended.",
@@ -167,7 +174,8 @@ static void word_slow_stopping(struct wording *wording, const struct finding *fi
     say(wording, "A pause took %s on average.", units_duration(stops->mean_pause_ns).text);
     wording->next_step = g_strdup(
         "Check that there are no more busy threads than free processors. Then look for a thread "
-        "that goes long without a safepoint, or that blocks the collector's signal.");
+        "that blocks the collector's signal, or that goes long without a safepoint, as in a loop "
+        "that does not allocate. For GHC, `-fno-omit-yields` cures that.");
 }
 
 static void word_small_heap(struct wording *wording, const struct finding *finding) {
