@@ -16,6 +16,8 @@ LIBRARIES = Path(os.environ.get("TEST_LIBRARY_BUILD") or BUILD).resolve() / "lib
 EMULATOR = os.environ.get("TEST_EMULATOR", "")
 POINTER_BITS = int(os.environ.get("TEST_POINTER_BITS") or 64)
 TIMEOUT = 120
+# For a host that forks. A child can inherit ASan's own lock from the writer thread, and then hangs.
+FORKING = {"TICKMARK_WRITER": 0} if SANITIZE else {}
 
 pytest.register_assert_rewrite("scenarios")
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from compared_runs import Runs
-from conftest import environment
+from conftest import FORKING, environment
 from workers import pause_lengths, percentile, worker
 
 __all__ = ["worker"]
@@ -124,7 +124,7 @@ def test_a_report_has_one_form(pair, tickmark, tmp_path):
 
 
 def test_what_a_child_inherits_counts_once(worker, combined):
-    report = combined(*family(worker("forks", "blocks", 3)))
+    report = combined(*family(worker("forks", "blocks", 3, **FORKING)))
     assert len(report["traces"]) == 4 and "warnings" not in report
     assert (report["collections"], report["counters"]["requests"]["sum"]) == (60, 67)
     assert by_location(report["top_sites"], "live_bytes") == {
@@ -136,17 +136,17 @@ def test_what_a_child_inherits_counts_once(worker, combined):
 
 
 def test_a_process_that_allocates_nothing_adds_nothing(worker, combined):
-    report = combined(*family(worker("delegates")))
+    report = combined(*family(worker("delegates", **FORKING)))
     assert len(report["traces"]) == 3 and "warnings" not in report
     assert (report["allocated_bytes"], report["peak_bytes"]) == (1000, 1000)
     assert by_location(report["top_allocating_sites"], "allocated_bytes") == {"server.c:2": 1000}
-    stranger = worker("delegates")
+    stranger = worker("delegates", **FORKING)
     assert "allocation sites" in combined(worker("alone", 1, 0), stranger)["warnings"][0]
 
 
 def test_what_an_earlier_run_left_is_pointed_out(tickmark, build, combined, trace):
     command = "run", "-o", trace, "--", build("workers"), "forks", "blocks", 1
-    settings = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
+    settings = {"ASAN_OPTIONS": "verify_asan_link_order=0"} | FORKING
     assert tickmark(*command, env=settings).returncode == 0
     _, child = family(trace)
     assert "warnings" not in combined(trace, child)
@@ -157,7 +157,7 @@ def test_what_an_earlier_run_left_is_pointed_out(tickmark, build, combined, trac
 
 
 def test_snapshots_of_forked_children_are_not_added_up(worker, combined):
-    report = combined(*family(worker("forks", "snapshots", 2)))
+    report = combined(*family(worker("forks", "snapshots", 2, **FORKING)))
     assert not {"peak_bytes", "top_sites"} & report.keys()
     assert sorted(each["peak_bytes"] for each in report["traces"]) == [5000, 6000, 7000]
     (warning,) = report["warnings"]

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT, SANITIZE
+from conftest import BUILD, FORKING, ROOT, SANITIZE
 
 SOURCE = ROOT / "tests" / "programs" / "symbols.c"
 SYMBOLS_CHUNK = b"TMK\x8b" + struct.pack("<I", 7)
@@ -53,7 +53,7 @@ def program(build, tmp_path):
 @pytest.fixture
 def run(tickmark, trace):
     def run_program(*command, **options):
-        env = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
+        env = {"ASAN_OPTIONS": "verify_asan_link_order=0"} | FORKING
         return tickmark("run", "-o", trace, "--", *command, env=env, **options)
 
     return run_program
