@@ -10,7 +10,7 @@ static void put_type(json_object *object, const struct record_type *type) {
     put(object, "group", new_string(type->group));
 }
 
-static json_object *new_bins(const GArray *bins) {
+json_object *new_bins(const GArray *bins) {
     json_object *list = json_object_new_array();
     for (guint index = 0; bins && index < bins->len; index++) {
         const struct bin *bin = &g_array_index(bins, struct bin, index);

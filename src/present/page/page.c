@@ -43,14 +43,7 @@ static json_object *new_sized_part(const struct trace *trace) {
     json_object *part = json_object_new_object();
     if (trace->sized_part && trace->size_buckets->len) {
         put(part, "name", new_string(trace->sized_part));
-        json_object *bins = put_list(part, "bins");
-        for (guint index = 0; index < trace->size_buckets->len; index++) {
-            const struct bin *bin = &g_array_index(trace->size_buckets, struct bin, index);
-            json_object *object = append_object(bins);
-            put_figure(object, "from", bin->smallest);
-            put_figure(object, "to", bin->largest);
-            put_figure(object, "count", bin->count);
-        }
+        put(part, "bins", new_bins(trace->size_buckets));
     }
     return part;
 }
