@@ -92,7 +92,7 @@ def test_fields_of_each_type(awkward):
 def test_fields_named_after_keywords(awkward):
     to, timeline = awkward
     [event] = slices_of(timeline, "event", "keywords")
-    names = "event integer stream align string Bool _ _thread thread größe"
+    names = "event integer stream align string Bool _ _align _thread thread größe"
     if to == "ctf":
         names = names.replace("Bool", "Bool_2").replace(" thread", " thread_2")
         names = names.replace("öß", "____")

@@ -5,7 +5,8 @@
 #include <signal.h>
 
 TMK_EVENT(keywords, data, "Words of CTF", (u64, event), (u64, integer), (u64, stream), (u64, align),
-          (u64, string), (u64, Bool), (u64, _), (u64, _thread), (u64, thread), (u64, größe))
+          (u64, string), (u64, Bool), (u64, _), (u64, _align), (u64, _thread), (u64, thread),
+          (u64, größe))
 TMK_EVENT(mixed, data, "Each type", (u64, large), (i64, whole), (f64, real), (bool, truth),
           (enum(white, grey), colour), (str, text), (ptr, pool), (u32, pool_label))
 TMK_EVENT(collection, data, "Named as a record of tickmark's own is")
@@ -55,7 +56,7 @@ static void work(uint32_t source) {
 static void emit_values(void) {
     char long_text[TMK_STRING_LIMIT + 10] = {0};
     memset(long_text, 'x', sizeof long_text - 1);
-    TMK_EMIT(keywords, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
+    TMK_EMIT(keywords, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
     TMK_EMIT(mixed, 0, INT64_MIN, 0.25, true, 1, "q\"\\\n\x1b[2J \xff é", (void *)16, 1);
     tmk_label((void *)16, "nurs\xffry");
     TMK_EMIT(mixed, INT64_MAX, -1, -1.5, false, 7, NULL, (void *)16, 2);
